@@ -1,0 +1,25 @@
+//! What Belay adds to the Agent Client Protocol: `_belay/` methods, events and `_meta.belay` fields.
+//!
+//! Plain data only. The window's TypeScript is generated from these types.
+
+mod changes;
+mod methods;
+mod restore;
+mod session;
+mod settings;
+
+pub use changes::*;
+pub use methods::*;
+pub use restore::*;
+pub use session::*;
+pub use settings::*;
+
+/// Gives each item the protocol's derives and spelling.
+macro_rules! wire {
+    ($($item:item)*) => {$(
+        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, ts_rs::TS)]
+        #[serde(rename_all = "camelCase")]
+        $item
+    )*};
+}
+use wire;

@@ -1,0 +1,104 @@
+//! What a session changed, and what checkpoints cover.
+
+use crate::wire;
+
+wire! {
+    pub struct ChangedFile {
+        /// Relative to the project, with `/`; absolute outside it.
+        pub path: String,
+        pub kind: ChangeKind,
+        pub by_command: bool,
+        /// Absent for what is not text, and in very long lists.
+        pub lines: Option<LineCounts>,
+    }
+
+    #[derive(Copy, Eq)]
+    pub enum ChangeKind {
+        Created,
+        Modified,
+        Deleted,
+    }
+
+    #[derive(Copy, Default, Eq)]
+    pub struct LineCounts {
+        pub added: usize,
+        pub removed: usize,
+    }
+
+    pub struct FileDiff {
+        pub path: String,
+        pub lines: LineCounts,
+        pub hunks: Vec<Hunk>,
+        /// What the hunks do not show, such as "Binary file, 12 kB".
+        pub note: Option<String>,
+    }
+
+    pub struct Hunk {
+        /// The numbers, from 1, of the hunk's first line on each side.
+        pub old_start: usize,
+        pub new_start: usize,
+        /// Each starts with a mark: space, `+`, `-`, or `=` for a line of the user's that a restore keeps.
+        pub lines: Vec<String>,
+    }
+
+    /// The net effect of a session on its files, restores included.
+    pub struct Changes {
+        pub files: Vec<ChangedFile>,
+        /// The turns of the present conversation that changed files.
+        pub turns: Vec<TurnChanges>,
+        /// What the latest turn changed, unless it was undone.
+        pub last_turn: Vec<ChangedFile>,
+    }
+
+    pub struct TurnChanges {
+        pub checkpoint_id: String,
+        pub files: usize,
+        pub undone: bool,
+        /// Its contents were pruned, so its files cannot be restored.
+        pub expired: bool,
+    }
+
+    /// Names a file's diff: over one call, one turn or, with neither, the session.
+    #[ts(optional_fields)]
+    pub struct ChangeRef {
+        pub session_id: String,
+        pub path: String,
+        pub checkpoint_id: Option<String>,
+        pub tool_call_id: Option<String>,
+    }
+
+    pub struct Coverage {
+        pub state: CoverageState,
+        /// How many files are covered so far.
+        pub files: usize,
+        /// Why coverage is reduced, or what failed.
+        pub reason: Option<String>,
+        pub uncovered: Vec<Uncovered>,
+    }
+
+    #[derive(Copy, Eq)]
+    pub enum CoverageState {
+        Capturing,
+        Full,
+        /// Some files could not be captured.
+        Partial,
+        /// Only the edit tools' writes are certain to be covered.
+        Reduced,
+        Failed,
+    }
+
+    pub struct Uncovered {
+        pub path: String,
+        pub reason: String,
+    }
+
+    /// The space that checkpoints take.
+    pub struct Storage {
+        pub used_bytes: u64,
+        pub cap_bytes: u64,
+    }
+
+    pub struct StorageCap {
+        pub cap_bytes: u64,
+    }
+}

@@ -1,0 +1,66 @@
+//! Every extension request, with its parameters and result.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::*;
+
+/// An extension request.
+pub trait Method {
+    const NAME: &'static str;
+    type Params: Serialize + DeserializeOwned + Send + 'static;
+    type Result: Serialize + DeserializeOwned + Send + 'static;
+}
+
+/// Receives each method in turn, from [`each_method`].
+pub trait MethodVisitor {
+    fn visit<P: ts_rs::TS + 'static, R: ts_rs::TS + 'static>(&mut self, name: &'static str);
+}
+
+macro_rules! methods {
+    ($($(#[$doc:meta])* $marker:ident = $name:literal: $params:ty => $result:ty;)*) => {
+        $(
+            $(#[$doc])*
+            pub enum $marker {}
+
+            impl Method for $marker {
+                const NAME: &'static str = $name;
+                type Params = $params;
+                type Result = $result;
+            }
+        )*
+
+        pub const METHOD_NAMES: &[&str] = &[$($name),*];
+
+        pub fn each_method(visitor: &mut impl MethodVisitor) {
+            $(visitor.visit::<$params, $result>($name);)*
+        }
+    };
+}
+
+methods! {
+    ListCheckpoints = "_belay/checkpoint/list": SessionRef => CheckpointList;
+    /// Writes nothing.
+    PreviewRestore = "_belay/restore/preview": RestoreRequest => RestorePlan;
+    DiffRestore = "_belay/restore/diff": PlannedFileRef => FileDiff;
+    ApplyRestore = "_belay/restore/apply": RestoreRequest => RestorePlan;
+    RedoRestore = "_belay/restore/redo": RestoreRequest => RestorePlan;
+    RewindSession = "_belay/session/rewind": CheckpointRef => NewSession;
+    ListChanges = "_belay/changes/list": SessionRef => Changes;
+    DiffChange = "_belay/changes/diff": ChangeRef => FileDiff;
+    ListJobs = "_belay/jobs/list": SessionRef => JobList;
+    StopJobs = "_belay/jobs/stop": SessionRef => JobList;
+    GetStorage = "_belay/storage/get": Empty => Storage;
+    CapStorage = "_belay/storage/cap": StorageCap => Storage;
+    /// Expires every checkpoint.
+    ClearStorage = "_belay/storage/clear": Empty => Storage;
+    GetSettings = "_belay/settings/get": Empty => Settings;
+    /// Looks for model servers on this machine.
+    DiscoverServers = "_belay/connection/discover": Empty => ServerList;
+    TestConnection = "_belay/connection/test": ConnectionTest => Server;
+    SaveConnection = "_belay/connection/save": Connection => Settings;
+    /// Makes a scratch project, and a session on it that plays a recorded script.
+    StartTour = "_belay/tour/start": Empty => NewSession;
+    /// Sent by the harness to a client that holds the keychain.
+    GetKey = "_belay/key/get": KeyRequest => KeyAnswer;
+}

@@ -1,0 +1,193 @@
+//! A session's life as its clients see it.
+
+use crate::{ChangedFile, Coverage, FileDiff, RestoreMarker, wire};
+
+/// The notification that carries a [`SessionEvent`].
+pub const SESSION_EVENT: &str = "_belay/session/event";
+
+wire! {
+    /// `clientCapabilities._meta.belay`: the extensions that a client understands.
+    #[derive(Copy, Default)]
+    #[serde(default)]
+    pub struct ClientExtensions {
+        /// It takes session events, and wants its own prompts echoed and diffs as hunks.
+        pub events: bool,
+        /// It answers `_belay/key/get`.
+        pub keys: bool,
+    }
+
+    pub struct SessionEvent {
+        pub session_id: String,
+        pub event: Event,
+    }
+
+    /// What ACP has no `session/update` for. Events and updates arrive in one order.
+    #[serde(tag = "kind", rename_all_fields = "camelCase")]
+    pub enum Event {
+        /// Sent on each change, and at the end of each replay.
+        Status { status: Status, title: Option<String>, folder: String },
+        /// Forget the timeline: a replay follows. Every `session/load` starts with one.
+        Reset,
+        /// The replay is complete.
+        Replayed,
+        /// More output of a running command. The call's last update replaces all of it.
+        Output { tool_call_id: String, text: String },
+        /// The request failed and is sent again after the wait. What was streamed of `message_id` is void.
+        Retrying { message_id: String, attempt: u32, wait_ms: u64, reason: String },
+        /// A turn ended in another way than with a finished answer.
+        Stopped { cause: StopCause, message: String },
+        /// Files that changed outside any of the session's calls.
+        UserEdited { paths: Vec<String>, more: usize },
+        /// A Restore, Undo or Redo happened at this point of the timeline.
+        Restored(RestoreMarker),
+        /// The answer to `_belay/changes/list` is out of date.
+        ChangesMoved,
+        Coverage(Coverage),
+        /// Something that the user must know, such as a failed capture.
+        Problem { message: String },
+        /// The session was deleted or closed.
+        Closed,
+    }
+
+    #[derive(Copy, Eq)]
+    pub enum Status {
+        Idle,
+        Working,
+        NeedsYou,
+        Failed,
+    }
+
+    #[derive(Copy, Eq)]
+    pub enum StopCause {
+        Cancelled,
+        /// The harness ended in mid-turn.
+        Interrupted,
+        Failed,
+        OutputLimit,
+        RequestLimit,
+        Refused,
+    }
+
+    /// `_meta.belay` of each entry of `session/list`. A session with no prompt yet has no title.
+    pub struct SessionMeta {
+        pub status: Status,
+        /// The session that this one was rewound from.
+        pub origin: Option<String>,
+        pub folder_missing: bool,
+    }
+
+    /// `_meta.belay` of the answers to `session/new`, `session/load` and `session/resume`.
+    pub struct OpenedMeta {
+        /// The folder's real path.
+        pub folder: String,
+        /// The session plays the recorded tour, with no model.
+        pub tour: bool,
+    }
+
+    /// `_meta.belay` of a `user_message_chunk`, which always holds a whole prompt.
+    pub struct PromptMeta {
+        pub checkpoint_id: String,
+        /// Milliseconds since the Unix epoch.
+        pub at: i64,
+    }
+
+    /// `_meta.belay` of `tool_call`, `tool_call_update` and a permission request's `toolCall`. Each replaces the last.
+    ///
+    /// The call's `content` holds, as text, a command's output or the reason for a failure.
+    #[derive(Default)]
+    pub struct CallMeta {
+        /// The tool's id, such as `read_file`.
+        pub tool: String,
+        /// The path, query or command line.
+        pub subject: String,
+        /// The result in a few words, such as "9 matches".
+        pub summary: Option<String>,
+        /// What an edit changes.
+        pub diff: Option<FileDiff>,
+        pub exit_code: Option<i32>,
+        pub duration_ms: Option<u64>,
+        /// The first hundred files that a command changed.
+        pub changed: Vec<ChangedFile>,
+        pub changed_count: usize,
+        /// Why the call did not run to its end, unless it simply failed.
+        pub halted: Option<Halt>,
+        /// What the user wrote when denying it.
+        pub note: Option<String>,
+    }
+
+    #[derive(Copy, Eq)]
+    pub enum Halt {
+        Denied,
+        NotStarted,
+        Interrupted,
+        TimedOut,
+    }
+
+    /// `_meta.belay` of `session/request_permission`.
+    pub struct ApprovalMeta {
+        /// Why the call needs approval.
+        pub reason: String,
+    }
+
+    /// `_meta.belay` of the answer to `session/request_permission`.
+    #[derive(Default)]
+    pub struct AnswerMeta {
+        /// For the model to read, with a denial.
+        pub note: Option<String>,
+    }
+
+    /// `_meta.belay` of `usage_update`. The parts are estimates, scaled to add up to `used`.
+    #[derive(Default)]
+    pub struct UsageMeta {
+        /// The provider has not counted this conversation yet.
+        pub estimated: bool,
+        /// Neither the server nor the user gave the window's size.
+        pub size_assumed: bool,
+        pub instructions: u64,
+        pub steering: u64,
+        pub conversation: u64,
+        pub tool_results: u64,
+    }
+
+    /// `data` of an error. Its `message` is one line, fit to show.
+    pub struct Failure {
+        pub code: FailureCode,
+        /// The prompt never entered the conversation, so the client should offer it again.
+        pub prompt_withdrawn: bool,
+    }
+
+    #[derive(Copy, Eq)]
+    pub enum FailureCode {
+        /// No model is set up.
+        NoModel,
+        /// The key is missing or wrong.
+        Key,
+        /// The model's server cannot be reached, or failed.
+        Model,
+        Folder,
+        UnknownSession,
+        /// A turn is running, here or in another process.
+        Busy,
+        /// Files changed since the preview.
+        StalePlan,
+        Storage,
+        Invalid,
+    }
+
+    pub struct SessionRef {
+        pub session_id: String,
+    }
+
+    /// A session made by the harness, to be opened with `session/load`.
+    pub struct NewSession {
+        pub session_id: String,
+        pub cwd: String,
+        /// What to put in the composer.
+        pub prompt: String,
+    }
+
+    /// Commands that the session left running in the background.
+    pub struct JobList {
+        pub commands: Vec<String>,
+    }
+}

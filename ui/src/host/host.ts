@@ -1,0 +1,58 @@
+// What the window needs from whatever shows it. The desktop shell is one host.
+
+import type { Failure } from "../protocol/generated";
+
+export interface Host {
+  /**
+   * Starts the flow of messages, in order and in batches. The first batch holds the harness's
+   * state, every waiting approval, and a folder that was named on the command line.
+   */
+  attach(receive: (batch: HostMessage[]) => void): Promise<void>;
+  /**
+   * Sends an ACP request; the host has already sent `initialize`. It settles only after every
+   * message that the harness sent before its answer has been received. Rejects with an `RpcError`.
+   */
+  request(method: string, params: unknown): Promise<unknown>;
+  notify(method: string, params: unknown): void;
+  /** Answers an approval with the result of `session/request_permission`. */
+  answer(approvalId: string, result: unknown): void;
+  /** Resolves to null if the user cancels. */
+  pickFolder(): Promise<string | null>;
+  /** Puts a key in the OS keychain. It can never be read back. */
+  saveKey(account: string, key: string): Promise<KeyOutcome>;
+  /** Holds a key in memory until the app quits. */
+  holdKey(account: string, key: string): Promise<void>;
+  forgetKey(account: string): Promise<KeyOutcome>;
+  /** Opens an http, https or mailto link in the user's own program. */
+  openLink(url: string): void;
+  openLogs(): void;
+  /** Starts the harness again after the host has given up on it. */
+  restartHarness(): void;
+  /** Tells the host that the first usable frame is drawn. */
+  ready(): void;
+}
+
+export type HostMessage =
+  | { kind: "notification"; method: string; params: unknown }
+  /** `params` are those of `session/request_permission`. */
+  | { kind: "approval"; id: string; params: unknown }
+  /** The approval was answered or withdrawn. */
+  | { kind: "approvalGone"; id: string }
+  /** After a restart, sessions must be loaded again. `cause` says how the last harness ended. */
+  | { kind: "harness"; state: "running" | "restarting" | "failed"; cause: string | null }
+  /** Paths that were dropped on the window or named on the command line. They may not be folders. */
+  | { kind: "open"; paths: string[] }
+  | { kind: "dragging"; over: boolean }
+  /** The user chose a session in the tray. */
+  | { kind: "show"; sessionId: string };
+
+export type KeyOutcome = { done: true } | { done: false; problem: string };
+
+export class RpcError extends Error {
+  constructor(
+    message: string,
+    readonly failure: Failure | null,
+  ) {
+    super(message);
+  }
+}
