@@ -1,0 +1,61 @@
+//! Sessions as trees of append-only entries, in SQLite. Never looks inside an entry.
+//!
+//! Entries are numbered from 1 within a session, and the newest is the head. To go back, append
+//! an entry whose parent is an old one. Whatever a call here has saved survives a kill.
+
+mod entries;
+mod lock;
+mod schema;
+mod sessions;
+
+use std::fs::OpenOptions;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use parking_lot::Mutex;
+use rusqlite::Connection;
+
+pub use entries::{EntryId, Saved};
+pub use lock::SessionLock;
+pub use sessions::{Page, SessionRecord};
+
+pub struct Journal {
+    folder: PathBuf,
+    database: Mutex<Connection>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("The session journal cannot be used: {0}.")]
+    Database(#[from] rusqlite::Error),
+    #[error("{} cannot be used: {cause}.", path.display())]
+    File { path: PathBuf, cause: io::Error },
+    #[error("The sessions were saved by a newer Belay (format {0}). Upgrade Belay to open them.")]
+    Newer(u32),
+    #[error("Entry {id} of the session is damaged: {cause}.")]
+    Damaged { id: EntryId, cause: serde_json::Error },
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+impl Journal {
+    /// Opens the journal in `folder`, which must exist. Several processes may share it.
+    pub fn open(folder: &Path) -> Result<Self> {
+        let database = schema::open(&folder.join("journal.db"))?;
+        Ok(Self { folder: folder.to_owned(), database: Mutex::new(database) })
+    }
+
+    /// Makes all that is saved survive a power cut too. Slow, but holds up no other call.
+    pub fn sync(&self) -> Result<()> {
+        // SQLite keeps no lock on the log, so closing a second handle to it releases none.
+        let path = self.folder.join("journal.db-wal");
+        let synced = OpenOptions::new().write(true).open(&path).and_then(|log| log.sync_data());
+        synced.map_err(|cause| Error::File { path, cause })
+    }
+}
+
+/// Milliseconds since the Unix epoch.
+pub fn now() -> i64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as i64)
+}
