@@ -1,0 +1,48 @@
+//! Turns configuration files and the environment into typed values. A bad file is a [`Problem`], never a panic.
+
+mod settings;
+mod steering;
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+pub use settings::{Connection, ModelSettings};
+pub use steering::agents_md;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{source_name}: {cause}")]
+pub struct Problem {
+    /// A path, or the name of an environment variable.
+    pub source_name: String,
+    pub cause: String,
+}
+
+impl Problem {
+    fn in_file(path: &Path, cause: impl ToString) -> Self {
+        Self { source_name: path.display().to_string(), cause: cause.to_string() }
+    }
+}
+
+const MAX_FILE_BYTES: u64 = 256 << 10;
+
+/// The file's text with LF line ends, or `None` if there is no such file.
+fn read_text(path: &Path) -> Result<Option<String>, Problem> {
+    let read = || {
+        // Opening a pipe would wait for ever.
+        if !path.metadata()?.is_file() {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        let mut bytes = Vec::new();
+        File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+        if bytes.len() as u64 > MAX_FILE_BYTES {
+            return Err(io::Error::other("it is larger than 256 kB"));
+        }
+        Ok(encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n"))
+    };
+    match read() {
+        Ok(text) => Ok(Some(text)),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(Problem::in_file(path, error)),
+    }
+}
