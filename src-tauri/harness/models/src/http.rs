@@ -125,6 +125,7 @@ pub(crate) fn json_body(body: &impl Serialize) -> Bytes {
 
 async fn new_client(endpoint: &Endpoint) -> Result<Client, Error> {
     // Fails only when a provider is installed already, which serves as well.
+    #[expect(deprecated, reason = "ring has no post-quantum key exchange, but aws-lc takes minutes to build")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let mut builder = builder(endpoint);
     if endpoint.is_loopback() {

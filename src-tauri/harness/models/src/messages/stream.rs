@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::Dialect;
@@ -95,7 +96,10 @@ impl Stream {
 
 impl Decoder for Stream {
     fn take(&mut self, data: &str, draft: &mut Draft<'_>) -> Result<(), Error> {
-        let event: Event<'_> = draft.parse(data)?;
+        let event: Event<'_> = match draft.parse(data) {
+            Err(_) if is_novel(data) => return Ok(()),
+            parsed => parsed?,
+        };
         if event.error.is_some() {
             return Err(draft.refused(data));
         }
@@ -139,6 +143,31 @@ impl Decoder for Stream {
             draft.keep(Kept::Messages { blocks, restart: self.restart });
         }
     }
+}
+
+/// Whether an event is of a type that is not read here, and so may use the same field names for other things.
+fn is_novel(data: &str) -> bool {
+    const READ: &[&str] = &[
+        "message_start",
+        "message_delta",
+        "message_stop",
+        "error",
+        "text",
+        "thinking",
+        "redacted_thinking",
+        "tool_use",
+        "text_delta",
+        "thinking_delta",
+        "signature_delta",
+        "input_json_delta",
+    ];
+    let event: Value = serde_json::from_str(data).unwrap_or_default();
+    let kind = match event["type"].as_str() {
+        Some("content_block_start") => event["content_block"]["type"].as_str(),
+        Some("content_block_delta") => event["delta"]["type"].as_str(),
+        kind => kind,
+    };
+    kind.is_some_and(|kind| !READ.contains(&kind))
 }
 
 /// The fields of all events in one struct: a tagged enum would make serde buffer each event before reading it.
