@@ -1,0 +1,135 @@
+//! All that the page can ask of the shell; `ui/src/host/tauri.ts` is the other end. No key is ever returned.
+
+use std::sync::Arc;
+
+use belay_credentials::KeychainError;
+use serde_json::Value;
+use tauri::ipc::{Invoke, Response};
+use tauri::{State, WebviewWindow};
+use tauri_plugin_dialog::DialogExt;
+use url::Url;
+
+use crate::logs::{LogFolder, OrLog};
+use crate::relay::{Detached, Relay};
+use crate::sidecar::Sidecar;
+
+pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
+    tauri::generate_handler![
+        attach,
+        receive,
+        request,
+        notify,
+        answer,
+        pick_folder,
+        save_key,
+        hold_key,
+        forget_key,
+        open_link,
+        open_logs,
+        restart_harness,
+        ready,
+    ]
+}
+
+type Shared<'a> = State<'a, Arc<Relay>>;
+
+#[tauri::command]
+async fn attach(relay: Shared<'_>, page: String) -> Result<Response, Detached> {
+    relay.attach(&page);
+    receive(relay, page).await
+}
+
+#[tauri::command]
+async fn receive(relay: Shared<'_>, page: String) -> Result<Response, Detached> {
+    relay.receive(&page).await.map(Response::new)
+}
+
+#[tauri::command]
+fn request(relay: Shared<'_>, ticket: String, method: &str, params: Value) {
+    relay.request(ticket, method, params);
+}
+
+#[tauri::command]
+fn notify(relay: Shared<'_>, method: &str, params: Value) {
+    relay.notify(method, params);
+}
+
+#[tauri::command]
+fn answer(relay: Shared<'_>, approval_id: &str, result: Value) {
+    relay.answer(approval_id, result);
+}
+
+#[tauri::command]
+async fn pick_folder(window: WebviewWindow) -> Option<String> {
+    let (send, picked) = tokio::sync::oneshot::channel();
+    let picker = window.dialog().file().set_parent(&window).set_title("Open a project folder");
+    picker.pick_folder(move |folder| drop(send.send(folder)));
+    Some(picked.await.ok()??.simplified().to_string())
+}
+
+#[tauri::command]
+async fn save_key(account: String, key: String) -> Result<(), String> {
+    belay_credentials::set(&account, &key).await.map_err(report)
+}
+
+#[tauri::command]
+fn hold_key(account: &str, key: &str) {
+    belay_credentials::hold(account, key);
+}
+
+#[tauri::command]
+async fn forget_key(account: String) -> Result<(), String> {
+    belay_credentials::delete(&account).await.map_err(report)
+}
+
+fn report(problem: KeychainError) -> String {
+    tracing::warn!("{problem}");
+    problem.to_string()
+}
+
+#[tauri::command(async)]
+fn open_link(url: &str) {
+    match safe_link(url) {
+        // The error would quote the link, which is part of a message.
+        Some(url) => open::that_detached(url.as_str()).map_err(|error| error.kind()).or_log("open a link"),
+        None => tracing::warn!("refused a link that is not http, https or mailto"),
+    }
+}
+
+/// Links come from models and tools, and another scheme could start a program.
+fn safe_link(text: &str) -> Option<Url> {
+    Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "mailto"))
+}
+
+#[tauri::command(async)]
+fn open_logs(folder: State<'_, LogFolder>) {
+    if let Some(folder) = &folder.0 {
+        open::that_detached(folder).or_log("open the log folder");
+    }
+}
+
+#[tauri::command]
+fn restart_harness(sidecar: State<'_, Sidecar>) {
+    sidecar.restart();
+}
+
+/// The start-up benchmark reads this line's time.
+#[tauri::command]
+fn ready() {
+    tracing::info!("the window is usable");
+}
+
+#[cfg(test)]
+mod tests {
+    use super::safe_link;
+
+    #[test]
+    fn only_web_and_mail_links_open() {
+        for link in ["https://example.com/a?b=c&d", "HTTP://example.com", "mailto:a@example.com"] {
+            assert!(safe_link(link).is_some(), "{link}");
+        }
+        for link in ["file:///bin/sh", "javascript:alert(1)", "ms-msdt:/id", "/bin/sh", "C:\\a.exe", "--help", ""] {
+            assert_eq!(safe_link(link), None, "{link}");
+        }
+    }
+}

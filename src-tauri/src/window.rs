@@ -1,0 +1,100 @@
+//! The one window. It shows only the app's own page, and is hidden only while a tray offers a way back.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tauri::utils::config::BackgroundThrottlingPolicy;
+use tauri::webview::NewWindowResponse;
+use tauri::window::Color;
+use tauri::{
+    AppHandle, DragDropEvent, LogicalSize, Manager, Theme, WebviewUrl, WebviewWindow, WebviewWindowBuilder, Window,
+    WindowEvent,
+};
+use url::Url;
+
+use crate::logs::OrLog;
+use crate::relay::{HostMessage, Relay};
+use crate::{quit, tray};
+
+const LABEL: &str = "main";
+/// The page's own backgrounds, shown until it has drawn.
+const LIGHT: Color = Color(0xff, 0xff, 0xff, 0xff);
+const DARK: Color = Color(0x1a, 0x19, 0x17, 0xff);
+const TRAY_CHECK: Duration = Duration::from_secs(3);
+
+pub fn create(app: &AppHandle, data_folder: Option<PathBuf>) -> tauri::Result<()> {
+    let mut builder = WebviewWindowBuilder::new(app, LABEL, WebviewUrl::default())
+        .title("Belay")
+        .inner_size(1400.0, 860.0)
+        .min_inner_size(900.0, 560.0)
+        .prevent_overflow_with_margin(LogicalSize::new(32.0, 48.0))
+        .center()
+        .visible(false)
+        .background_throttling(BackgroundThrottlingPolicy::Disabled)
+        .general_autofill_enabled(false)
+        .on_navigation(is_own_page)
+        .on_new_window(|_, _| NewWindowResponse::Deny);
+    if let Some(data_folder) = data_folder {
+        // The page stores drafts, which are as private as the journal.
+        builder = builder.data_directory(data_folder.join("webview"));
+    }
+    let window = builder.build()?;
+    window.set_background_color(Some(if window.theme()? == Theme::Dark { DARK } else { LIGHT }))?;
+    window.show()
+}
+
+pub fn find(app: &AppHandle) -> Option<WebviewWindow> {
+    app.get_webview_window(LABEL)
+}
+
+pub fn raise(app: &AppHandle) {
+    if let Some(window) = find(app) {
+        window.show().and_then(|()| window.unminimize()).and_then(|()| window.set_focus()).or_log("raise the window");
+    }
+}
+
+pub fn on_event(window: &Window, event: &WindowEvent) {
+    let relay = window.state::<Arc<Relay>>();
+    match event {
+        WindowEvent::CloseRequested { api, .. } => {
+            api.prevent_close();
+            let window = window.clone();
+            // Asking the desktop about its tray can take a while.
+            std::thread::spawn(move || close(&window));
+        }
+        // Dragged text has no paths.
+        WindowEvent::DragDrop(DragDropEvent::Enter { paths, .. }) => {
+            relay.post(HostMessage::Dragging { over: !paths.is_empty() });
+        }
+        WindowEvent::DragDrop(DragDropEvent::Leave) => relay.post(HostMessage::Dragging { over: false }),
+        WindowEvent::DragDrop(DragDropEvent::Drop { paths, .. }) => {
+            relay.post(HostMessage::Dragging { over: false });
+            relay.open(paths);
+        }
+        _ => {}
+    }
+}
+
+fn close(window: &Window) {
+    let app = window.app_handle();
+    if !tray::is_shown(app) {
+        return quit::request(app);
+    }
+    window.hide().or_log("hide the window");
+    // The panel that shows the tray can end while the window is hidden.
+    loop {
+        std::thread::sleep(TRAY_CHECK);
+        if window.is_visible().unwrap_or(true) {
+            return;
+        }
+        if !tray::is_shown(app) {
+            return raise(app);
+        }
+    }
+}
+
+fn is_own_page(url: &Url) -> bool {
+    let origin = if cfg!(windows) { ("http", Some("tauri.localhost")) } else { ("tauri", Some("localhost")) };
+    (url.scheme(), url.host_str()) == origin && url.port().is_none()
+}
