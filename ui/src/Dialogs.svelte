@@ -1,0 +1,37 @@
+<!-- Draws the dialog that is open. None of them is on the start-up path. -->
+<script lang="ts">
+  import { untrack } from "svelte";
+  import ReviewDialog from "./changes/ReviewDialog.svelte";
+  import Confirm from "./parts/Confirm.svelte";
+  import CheckpointsDialog from "./restore/CheckpointsDialog.svelte";
+  import RestoreDialog from "./restore/RestoreDialog.svelte";
+  import RewindDialog from "./restore/RewindDialog.svelte";
+  import SettingsDialog from "./settings/SettingsDialog.svelte";
+  import { useApp } from "./state/context";
+  import type { OpenDialog } from "./state/dialogs";
+
+  const props: { dialog: OpenDialog } = $props();
+  const app = useApp();
+  // Held, so that work that ends after the dialog has closed still knows what it was about.
+  const dialog = untrack(() => props.dialog);
+</script>
+
+{#if dialog.kind === "settings"}
+  <SettingsDialog />
+{:else if dialog.kind === "restore"}
+  <RestoreDialog session={dialog.session} target={dialog.target} />
+{:else if dialog.kind === "review"}
+  <ReviewDialog session={dialog.session} review={dialog.review} />
+{:else if dialog.kind === "rewind"}
+  <RewindDialog session={dialog.session} checkpoint={dialog.checkpoint} />
+{:else if dialog.kind === "checkpoints"}
+  <CheckpointsDialog session={dialog.session} />
+{:else}
+  <Confirm
+    title="Delete this session?"
+    summary="“{dialog.session.name}” and its checkpoints will be gone for good. Your files stay as they are."
+    label="Delete"
+    danger
+    action={() => app.delete(dialog.session)}
+  />
+{/if}

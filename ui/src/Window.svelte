@@ -1,0 +1,130 @@
+<!-- The whole window. -->
+<script lang="ts">
+  import { untrack } from "svelte";
+  import { MediaQuery } from "svelte/reactivity";
+  import Announcer from "./Announcer.svelte";
+  import Home from "./Home.svelte";
+  import Banner from "./parts/Banner.svelte";
+  import Icon from "./parts/Icon.svelte";
+  import Placeholder from "./parts/Placeholder.svelte";
+  import SessionView from "./session/SessionView.svelte";
+  import Sidebar from "./sidebar/Sidebar.svelte";
+  import type { App } from "./state/app.svelte";
+  import { provideApp } from "./state/context";
+
+  const props: { app: App } = $props();
+  const app = provideApp(untrack(() => props.app));
+
+  const roomy = new MediaQuery("min-width: 1100px");
+  let panel = $derived(roomy.current);
+
+  const SHORTCUTS: Partial<Record<string, () => unknown>> = {
+    n: () => app.newSession(),
+    o: () => app.pickFolder(),
+    ",": () => (app.dialog = { kind: "settings" }),
+  };
+  // On macOS, Control with a letter moves the caret.
+  const modifier = navigator.userAgent.includes("Mac") ? "metaKey" : "ctrlKey";
+
+  function pressed(event: KeyboardEvent): void {
+    const shortcut = event[modifier] && !event.altKey && !app.dialog ? SHORTCUTS[event.key] : undefined;
+    if (!shortcut) return;
+    event.preventDefault();
+    shortcut();
+  }
+
+  $effect.pre(() => {
+    document.documentElement.dataset.theme = app.theme;
+  });
+
+  $effect(() => {
+    if (app.started) requestAnimationFrame(() => app.host.ready());
+  });
+</script>
+
+<svelte:window onkeydown={pressed} />
+
+<div class="window">
+  <Sidebar />
+  <main>
+    <div class="banners stack">
+      {#if app.harness?.state === "failed"}
+        <Banner message="The agent stopped and could not be started again. {app.harness.cause ?? ''}">
+          <button class="button" onclick={() => app.host.openLogs()}>Open logs</button>
+          <button class="button" onclick={() => app.host.restartHarness()}>Start it again</button>
+        </Banner>
+      {:else if app.harness?.state === "restarting" && app.harness.cause}
+        <Banner tone="warn" message="The agent stopped unexpectedly and is restarting. {app.harness.cause}" />
+      {:else if app.crash}
+        <Banner
+          tone="warn"
+          message="The agent stopped unexpectedly and was restarted. {app.crash}"
+          ondismiss={() => (app.crash = null)}
+        >
+          <button class="button" onclick={() => app.host.openLogs()}>Open logs</button>
+        </Banner>
+      {/if}
+      {#if app.syncProblem && app.harness?.state !== "failed"}
+        <Banner message={app.syncProblem}><button class="button" onclick={() => app.sync()}>Try again</button></Banner>
+      {/if}
+      {#if app.problem}<Banner message={app.problem} ondismiss={() => (app.problem = null)} />{/if}
+    </div>
+
+    {#each app.current ? [app.current] : [] as session (session)}
+      <SessionView {session} bind:panel />
+    {:else}
+      {#if !app.started}
+        <Placeholder state="waiting" message="Starting…" />
+      {:else if app.settings}
+        <Home settings={app.settings} />
+      {/if}
+    {/each}
+  </main>
+</div>
+
+{#if app.dragging}
+  <div class="drop stack"><Icon name="folder" size={32} />Drop to open this folder</div>
+{/if}
+{#each app.dialog ? [app.dialog] : [] as dialog (dialog)}
+  {#await import("./Dialogs.svelte") then { default: Dialogs }}<Dialogs {dialog} />{/await}
+{/each}
+<Announcer />
+
+<style>
+  .window {
+    display: flex;
+    height: 100%;
+  }
+
+  main {
+    display: flex;
+    flex: 1;
+    flex-direction: column;
+    min-width: 0;
+  }
+
+  .banners {
+    gap: var(--s2);
+  }
+
+  .banners:has(:global(*)) {
+    padding: var(--s2);
+    border-bottom: var(--border);
+  }
+
+  .drop {
+    position: fixed;
+    inset: var(--s2);
+    z-index: 3;
+    align-items: center;
+    justify-content: center;
+    border: 2px dashed var(--accent);
+    border-radius: var(--radius-large);
+    background: var(--accent-wash);
+    color: var(--accent);
+    font-size: var(--size-title);
+    font-weight: 500;
+    opacity: 0.94;
+    pointer-events: none;
+  }
+</style>

@@ -1,0 +1,53 @@
+<!-- One coloured line of code. -->
+<script lang="ts">
+  import Visible from "../text/Visible.svelte";
+  import type { Span } from "./highlight";
+
+  const { spans }: { spans: Span[] } = $props();
+</script>
+
+{#each spans as { text, scope, marked }, index (index)}<span class={[scope, { marked }]}>
+    <Visible {text} />
+  </span>{/each}
+
+<style>
+  .marked {
+    border-radius: var(--s0);
+    background: var(--mark);
+  }
+
+  .hljs-keyword,
+  .hljs-selector-tag,
+  .hljs-name,
+  .hljs-meta {
+    color: var(--violet);
+  }
+
+  .hljs-string,
+  .hljs-regexp,
+  .hljs-addition {
+    color: var(--teal);
+  }
+
+  .hljs-title,
+  .hljs-section,
+  .hljs-attr,
+  .hljs-attribute,
+  .hljs-selector-class {
+    color: var(--blue);
+  }
+
+  .hljs-number,
+  .hljs-literal,
+  .hljs-type,
+  .hljs-built_in,
+  .hljs-symbol,
+  .hljs-deletion {
+    color: var(--rust);
+  }
+
+  .hljs-comment,
+  .hljs-quote {
+    color: var(--text-faint);
+  }
+</style>

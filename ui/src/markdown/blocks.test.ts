@@ -1,0 +1,54 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { Blocks, safeLink } from "./blocks";
+
+test("finished blocks keep their identity while the text grows", () => {
+  const blocks = new Blocks();
+  const first = blocks.parse("# One\n\ntwo\n\nthree\n\nfo", true);
+  const second = blocks.parse("# One\n\ntwo\n\nthree\n\nfour **bo", true);
+  expect(second[0]).toBe(first[0]);
+  expect(second[1]).toBe(first[1]);
+  expect(second.at(-1)).toMatchObject({ tokens: [{ type: "text" }, { type: "strong" }] });
+});
+
+test("how a text was cut never changes its blocks", () => {
+  const line = fc.constantFrom(
+    "",
+    "",
+    "words",
+    "# head",
+    "- item",
+    "  more",
+    "1. one",
+    "```",
+    "> quote",
+    "a | b",
+    "--|--",
+    "===",
+  );
+  fc.assert(
+    fc.property(
+      fc.array(line, { maxLength: 25, size: "max" }),
+      fc.integer({ min: 1, max: 9 }),
+      fc.constantFrom("\n", "\r\n"),
+      (lines, step, end) => {
+        const text = [...lines, "", "# end"].join(end);
+        const blocks = new Blocks();
+        for (let length = 0; length < text.length; length += step) blocks.parse(text.slice(0, length), true);
+        const outline = (from: Blocks) => from.parse(text, true).map((token) => [token.type, token.raw.trim()]);
+        expect(outline(blocks)).toEqual(outline(new Blocks()));
+      },
+    ),
+    { seed: 1, numRuns: 300 },
+  );
+});
+
+test("nesting past any real use is shown as plain text", () => {
+  const text = `${">".repeat(5000)} deep`;
+  expect(new Blocks().parse(text, false)).toMatchObject([{ type: "html", text }]);
+});
+
+test("only web and mail addresses become links", () => {
+  const addresses = ["https://a.example", "MAILTO:a@a.example", "javascript:alert(1)", "file:///etc", "src/a.rs"];
+  expect(addresses.filter(safeLink)).toEqual(["https://a.example", "MAILTO:a@a.example"]);
+});

@@ -1,0 +1,126 @@
+<!-- A modal dialog. The browser traps the focus, and gives it back on closing. -->
+<script lang="ts">
+  import type { Snippet } from "svelte";
+  import { useApp } from "../state/context";
+  import Icon from "./Icon.svelte";
+
+  interface Props {
+    title: string;
+    summary?: string;
+    /** `wide` fills the window and leaves padding to its content. */
+    size?: "small" | "medium" | "wide";
+    /** Something is being written, so the dialog stays to show how that ends. */
+    locked?: boolean;
+    controls?: Snippet;
+    children?: Snippet;
+    footer?: Snippet;
+  }
+
+  const { title, summary, size = "small", locked = false, controls, children, footer }: Props = $props();
+  const app = useApp();
+  const id = $props.id();
+
+  function open(dialog: HTMLDialogElement): () => void {
+    const opener = document.activeElement;
+    dialog.showModal();
+    // Not its first button: a stray Enter must confirm nothing.
+    dialog.focus();
+    return () => {
+      dialog.close();
+      if (opener instanceof HTMLElement && opener.isConnected) opener.focus({ preventScroll: true });
+    };
+  }
+
+  function cancel(event: Event): void {
+    event.preventDefault();
+    if (!locked) app.dialog = null;
+  }
+</script>
+
+<dialog class={size} tabindex="-1" aria-labelledby={id} oncancel={cancel} {@attach open}>
+  <header>
+    <div class="row">
+      <h2 class="grow clip" {id}>{title}</h2>
+      {@render controls?.()}
+      {#if !footer}
+        <button class="button quiet square" aria-label="Close" onclick={cancel}><Icon name="close" /></button>
+      {/if}
+    </div>
+    {#if summary}<p class="soft">{summary}</p>{/if}
+  </header>
+  {#if children}<div class="body">{@render children()}</div>{/if}
+  {#if footer}<footer class="row">{@render footer()}</footer>{/if}
+</dialog>
+
+<style>
+  dialog {
+    width: var(--form);
+    max-width: calc(100vw - var(--s10));
+    max-height: calc(100vh - var(--s10));
+    margin: auto;
+    padding: 0;
+    overflow: hidden;
+    border: var(--border);
+    border-radius: var(--radius-large);
+    background: var(--page);
+    box-shadow: var(--float);
+    color: var(--text);
+  }
+
+  dialog[open] {
+    display: flex;
+    flex-direction: column;
+  }
+
+  dialog::backdrop {
+    background: var(--backdrop);
+  }
+
+  .medium {
+    width: 640px;
+  }
+
+  .wide {
+    width: 1040px;
+    height: 640px;
+  }
+
+  header {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr);
+    gap: var(--s1);
+    padding: var(--s4) var(--s5);
+    overflow-wrap: anywhere;
+  }
+
+  h2 {
+    font-size: var(--size-title);
+    line-height: var(--control-large);
+  }
+
+  .body {
+    display: flex;
+    flex: 1 1 auto;
+    flex-direction: column;
+    gap: var(--s3);
+    min-height: 0;
+    padding: 0 var(--s5) var(--s5);
+    overflow: auto;
+  }
+
+  .body:not(:has(:global(*))) {
+    display: none;
+  }
+
+  .wide .body {
+    gap: 0;
+    padding: 0;
+    overflow: hidden;
+  }
+
+  footer {
+    justify-content: flex-end;
+    padding: var(--s3) var(--s5);
+    border-top: var(--border);
+  }
+</style>

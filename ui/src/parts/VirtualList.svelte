@@ -1,0 +1,155 @@
+<!-- Draws only the items near the view, and holds the reading position while others change height. -->
+<script lang="ts" generics="T">
+  import {
+    elementScroll,
+    observeElementOffset,
+    observeElementRect,
+    Virtualizer,
+    type VirtualizerOptions,
+  } from "@tanstack/virtual-core";
+  import { onMount, tick, untrack, type Snippet } from "svelte";
+  import { on } from "svelte/events";
+
+  interface Props {
+    items: T[];
+    label: string;
+    key: (item: T, index: number) => string | number;
+    estimate: (item: T) => number;
+    padding?: number;
+    overscan?: number;
+    /** If given, the list stays at its end while this is true, and keeps it up to date. */
+    following?: boolean;
+    item: Snippet<[T, number]>;
+  }
+
+  let { items, label, key, estimate, padding = 0, overscan = 4, following = $bindable(), item }: Props = $props();
+
+  /** This close to the end, in pixels, counts as being there. */
+  const NEAR = 4;
+
+  let viewport: HTMLDivElement | null = null;
+  let content: HTMLDivElement | null = null;
+  let shown: T[] = [];
+  let drawn = $state.raw<{ key: string | number | bigint; index: number; value: T }[]>([]);
+  let offset = $state(0);
+  let total = $state(0);
+  let height = $state(0);
+  let lastTop = 0;
+
+  const list = new Virtualizer(untrack(options));
+
+  /** Scrolls to an item, and gives the focus to the element in it that matches. */
+  export async function focus(index: number, selector: string): Promise<void> {
+    await new Promise((onSettled) => list.scrollToIndex(index, { onSettled }));
+    await tick();
+    content?.querySelector<HTMLElement>(`[data-index="${index}"] ${selector}`)?.focus({ preventScroll: true });
+  }
+
+  function options(): VirtualizerOptions<HTMLDivElement, HTMLDivElement> {
+    const these = items;
+    return {
+      count: these.length,
+      getItemKey: (index) => key(these[index] as T, index),
+      estimateSize: (index) => estimate(these[index] as T),
+      getScrollElement: () => viewport,
+      scrollToFn: (to, how, instance) => {
+        elementScroll(to, how, instance);
+        // The list's own corrections are not the reader moving away.
+        lastTop = viewport?.scrollTop ?? 0;
+      },
+      observeElementRect,
+      observeElementOffset,
+      paddingStart: padding,
+      paddingEnd: padding,
+      overscan,
+      onChange: draw,
+    };
+  }
+
+  function draw(): void {
+    const visible = list.getVirtualItems();
+    drawn = visible.map(({ key, index }) => ({ key, index, value: shown[index] as T }));
+    offset = visible[0]?.start ?? 0;
+    total = list.getTotalSize();
+  }
+
+  function atEnd(): boolean {
+    return !viewport || viewport.scrollHeight - viewport.scrollTop - viewport.clientHeight <= NEAR;
+  }
+
+  function scrolled(): void {
+    const top = viewport?.scrollTop ?? 0;
+    if (following !== undefined && atEnd()) following = true;
+    else if (following && top < lastTop) release();
+    lastTop = top;
+  }
+
+  /** What the user opens must stay under the pointer. */
+  function clicked(event: MouseEvent): void {
+    if (following && event.target instanceof Element && event.target.closest('[aria-expanded="false"]')) {
+      release();
+      requestAnimationFrame(() => requestAnimationFrame(scrolled));
+    }
+  }
+
+  function release(): void {
+    following = false;
+    list.cancelScroll();
+  }
+
+  $effect.pre(() => {
+    const next = options();
+    shown = items;
+    untrack(() => {
+      list.setOptions(next);
+      draw();
+    });
+  });
+
+  $effect(() => {
+    const laidOut = drawn.length > 0 && total > 0 && height > 0;
+    const pinned = laidOut && following;
+    untrack(() => {
+      list._willUpdate();
+      // A scroll whose event is still on its way must not be overridden.
+      if (pinned && (viewport?.scrollTop ?? 0) < lastTop - NEAR) scrolled();
+      if (pinned && following && !atEnd()) list.scrollToEnd();
+    });
+  });
+
+  onMount(() => list._didMount());
+</script>
+
+<!-- svelte-ignore a11y_no_noninteractive_tabindex (a region that scrolls must be reachable by keyboard) -->
+<div
+  class="viewport"
+  role="region"
+  aria-label={label}
+  tabindex="0"
+  bind:this={viewport}
+  bind:clientHeight={height}
+  onscroll={scrolled}
+  {@attach (node) => on(node, "click", clicked, { capture: true })}
+>
+  <div bind:this={content} style:height="{total}px" style:padding-top="{offset}px">
+    {#each drawn as { key, index, value } (key)}
+      <div class="item" data-index={index} {@attach (node) => untrack(() => list.measureElement(node))}>
+        {@render item(value, index)}
+      </div>
+    {/each}
+  </div>
+</div>
+
+<style>
+  .viewport {
+    flex: 1 1 auto;
+    min-height: 0;
+    overflow: hidden auto;
+    overflow-anchor: none;
+    outline-offset: -2px;
+  }
+
+  .item {
+    display: flow-root;
+  }
+</style>

@@ -1,0 +1,151 @@
+<!-- One session: its timeline, what is docked under it, and its side panel. -->
+<script lang="ts">
+  import Banner from "../parts/Banner.svelte";
+  import Icon from "../parts/Icon.svelte";
+  import Placeholder from "../parts/Placeholder.svelte";
+  import { useApp } from "../state/context";
+  import type { Session } from "../state/session.svelte";
+  import { baseName } from "../text/format";
+  import Composer from "./Composer.svelte";
+  import CoverageBadge from "./CoverageBadge.svelte";
+  import Jobs from "./Jobs.svelte";
+  import SidePanel from "./SidePanel.svelte";
+  import TourHint from "./TourHint.svelte";
+  import UndoBar from "./UndoBar.svelte";
+
+  let { session, panel = $bindable() }: { session: Session; panel: boolean } = $props();
+  const app = useApp();
+
+  let composer = $state<{ focus: () => void }>();
+  const approvals = $derived(app.approvals.filter((approval) => approval.sessionId === session.id));
+  const approval = $derived(approvals[0]);
+  const lastTurn = $derived(session.canSend ? (session.effects.changes?.lastTurn ?? []) : []);
+  const empty = $derived(session.rows.length === 0);
+
+  $effect(() => {
+    if (session.link === "open") void session.effects.refreshChanges();
+  });
+</script>
+
+{#snippet settings()}
+  <button class="button" onclick={() => (app.dialog = { kind: "settings" })}>Open Settings</button>
+{/snippet}
+
+<div class="session">
+  <div class="middle">
+    <header class="row">
+      <h1 class="clip">{session.name}</h1>
+      <span class="folder detail clip" title={session.folder}>{baseName(session.folder)}</span>
+      {#if session.tour}<span class="pill tone-accent">Recording</span>{/if}
+      <span class="grow"></span>
+      {#if session.coverage}<CoverageBadge coverage={session.coverage} />{/if}
+      <button
+        class="button quiet square"
+        aria-label="Side panel"
+        title="Side panel"
+        aria-pressed={panel}
+        onclick={() => (panel = !panel)}
+      >
+        <Icon name="panel" />
+      </button>
+    </header>
+
+    {#if session.link === "failed"}
+      <Placeholder state="failed" message={session.loadProblem}>
+        <button class="button" onclick={() => session.load()}>Try again</button>
+      </Placeholder>
+    {:else if !empty}
+      {#await import("../timeline/Timeline.svelte")}
+        <Placeholder state="waiting" message="Opening the session…" />
+      {:then { default: Timeline }}
+        {#key session.replays}<Timeline {session} />{/key}
+      {/await}
+    {:else if session.link === "open"}
+      <div class="blank stack">
+        <h2>What shall we do in {baseName(session.folder)}?</h2>
+        <p class="soft">Each prompt makes a checkpoint, so whatever follows can be taken back.</p>
+      </div>
+    {:else}
+      <Placeholder state="waiting" message="Opening the session…" />
+    {/if}
+
+    <div class="dock column">
+      {#if session.folderMissing}
+        <Banner tone="warn" message="This session’s folder is missing: {session.folder}" />
+      {/if}
+      {#if session.notice}
+        <Banner message={session.notice.message} ondismiss={() => (session.notice = null)}>
+          {#if session.notice.settings}{@render settings()}{/if}
+        </Banner>
+      {:else if app.settings && !app.settings.connection && !session.tour}
+        <Banner tone="plain" icon="model" message="Connect a model to start.">{@render settings()}</Banner>
+      {/if}
+      {#if session.tour}<TourHint {session} />{/if}
+      <Jobs {session} />
+      {#if approval}
+        {#await import("./ApprovalDialog.svelte") then { default: ApprovalDialog }}
+          {#key approval.id}
+            <ApprovalDialog {approval} queued={approvals.length - 1} onanswer={() => composer?.focus()} />
+          {/key}
+        {/await}
+      {/if}
+      {#if lastTurn.length > 0}<UndoBar {session} files={lastTurn} />{/if}
+      <Composer {session} bind:this={composer} />
+    </div>
+  </div>
+  {#if panel}<SidePanel {session} />{/if}
+</div>
+
+<style>
+  .session {
+    display: flex;
+    flex: 1;
+    min-height: 0;
+  }
+
+  .middle {
+    display: flex;
+    flex: 1;
+    flex-direction: column;
+    min-width: 0;
+    container-type: inline-size;
+  }
+
+  header {
+    flex: none;
+    height: var(--bar);
+    padding: 0 var(--s3) 0 var(--s5);
+    border-bottom: var(--border);
+  }
+
+  h1 {
+    font-size: var(--size-prose);
+  }
+
+  .folder {
+    flex: none;
+    max-width: 25%;
+  }
+
+  .blank {
+    flex: 1;
+    justify-content: center;
+    gap: var(--s1);
+    padding: var(--s6);
+    overflow-wrap: anywhere;
+    text-align: center;
+  }
+
+  .blank h2 {
+    font-size: var(--size-title);
+  }
+
+  .dock {
+    display: flex;
+    flex-direction: column;
+    gap: var(--s2);
+    min-height: 0;
+    padding-top: var(--s1);
+    padding-bottom: var(--s4);
+  }
+</style>

@@ -1,0 +1,60 @@
+// What the composer and the Undo bar do.
+
+import { call, failureOf } from "../protocol/client";
+import type { App } from "../state/app.svelte";
+import type { Session } from "../state/session.svelte";
+import { readCommand, type Command } from "./commands";
+
+/** Sends the draft, or carries out its command. What cannot go yet stays in the draft. */
+export function submit(app: App, session: Session): void {
+  const text = session.draft.text.trim();
+  if (!text || session.link !== "open") return;
+  const command = readCommand(text, session.checkpoints, session.rows);
+  if (command?.kind === "refused") {
+    session.report(command.message);
+  } else if (command) {
+    session.draft.text = "";
+    session.notice = null;
+    carryOut(app, session, command);
+  } else if (session.canSend) {
+    session.draft.text = "";
+    void session.send(text);
+  }
+}
+
+/** Undoes the last turn at once, unless its plan holds anything that the user should see first. */
+export async function undoLastTurn(app: App, session: Session): Promise<void> {
+  const checkpoint = session.checkpoints.at(-1);
+  if (!checkpoint) return;
+  const target = { checkpointId: checkpoint.id, scope: "turn" } as const;
+  const request = { sessionId: session.id, ...target };
+  try {
+    const plan = await call(app.host, "_belay/restore/preview", request);
+    const simple = plan.files.length > 0 && plan.files.every((file) => !file.doubtful && file.action !== "conflict");
+    if (simple && plan.notes.length === 0 && !session.busy) {
+      await call(app.host, "_belay/restore/apply", { ...request, planId: plan.planId });
+      return;
+    }
+  } catch (error) {
+    if (failureOf(error)?.code !== "stalePlan") return session.report(error);
+  }
+  app.dialog = { kind: "restore", session, target };
+}
+
+function carryOut(app: App, session: Session, command: Command): void {
+  switch (command.kind) {
+    case "checkpoints":
+    case "rewind":
+      app.dialog = { ...command, session };
+      break;
+    case "restore":
+      app.dialog = { kind: "restore", session, target: { checkpointId: command.checkpointId, scope: command.scope } };
+      break;
+    case "redo":
+      app.dialog = { kind: "restore", session, target: { restoreId: command.restoreId } };
+      break;
+    case "undoLast":
+      void undoLastTurn(app, session);
+      break;
+  }
+}

@@ -1,0 +1,48 @@
+<!-- The ways to reach a model: a server found on this computer, or a provider and a key. -->
+<script lang="ts">
+  import { untrack } from "svelte";
+  import Banner from "../parts/Banner.svelte";
+  import { call, messageOf } from "../protocol/client";
+  import type { Settings } from "../protocol/generated";
+  import { useApp } from "../state/context";
+  import LocalServer from "./LocalServer.svelte";
+  import ProviderForm from "./ProviderForm.svelte";
+  import { Setup } from "./setup.svelte";
+
+  const { settings, ondone }: { settings: Settings; ondone?: () => void } = $props();
+  const app = useApp();
+
+  const setup = new Setup(
+    app.host,
+    untrack(() => settings),
+    (saved) => {
+      app.settings = saved;
+      for (const session of app.sessions.values()) if (session.notice?.settings) session.notice = null;
+      ondone?.();
+    },
+  );
+  let discovery = $state.raw(call(app.host, "_belay/connection/discover", {}));
+</script>
+
+{#snippet again()}
+  <button class="button quiet" onclick={() => (discovery = call(app.host, "_belay/connection/discover", {}))}>
+    Look again
+  </button>
+{/snippet}
+
+<div class="stack">
+  {#await discovery}
+    <Banner tone="plain" icon="search" message="Looking for a model server on this computer…" />
+  {:then { servers }}
+    {#each servers as server (server.baseUrl)}
+      <LocalServer {setup} {server} />
+    {:else}
+      <Banner tone="plain" icon="search" message="No model server was found on this computer.">
+        {@render again()}
+      </Banner>
+    {/each}
+  {:catch error}
+    <Banner message={messageOf(error)}>{@render again()}</Banner>
+  {/await}
+  <ProviderForm {setup} {settings} />
+</div>

@@ -1,0 +1,224 @@
+// The window's state: which sessions exist, which one is on show, and how the harness is doing.
+
+import type { PermissionOptionKind, RequestPermissionResponse } from "@agentclientprotocol/sdk";
+import { SvelteMap } from "svelte/reactivity";
+import type { Host, HostMessage } from "../host/host";
+import { call, messageOf, readApproval, readNews, type Approval } from "../protocol/client";
+import type { AnswerMeta, NewSession, Settings } from "../protocol/generated";
+import type { OpenDialog } from "./dialogs";
+import { recall, remember } from "./saved";
+import { Session } from "./session.svelte";
+
+type HarnessState = Extract<HostMessage, { kind: "harness" }>;
+
+export class App {
+  /** There is something to show: the first sessions, or the reason why not. */
+  started = $state(false);
+  harness = $state.raw<HarnessState | null>(null);
+  /** How the last harness ended, until the user has read it. */
+  crash = $state<string | null>(null);
+  settings = $state.raw<Settings | null>(null);
+  readonly sessions = new SvelteMap<string, Session>();
+  current = $state.raw<Session | null>(null);
+  approvals = $state.raw<Approval[]>([]);
+  dialog = $state.raw<OpenDialog | null>(null);
+  /** A failure that belongs to no session. */
+  problem = $state<string | null>(null);
+  /** Why the settings or the sessions could not be read. */
+  syncProblem = $state<string | null>(null);
+  dragging = $state(false);
+  theme = $state(recall("theme") || "system");
+
+  /** The session to show as soon as it is listed. */
+  #wanted = recall("lastSession");
+  /** Folders that wait for a running harness. */
+  #toOpen: string[] = [];
+  #synced = false;
+
+  constructor(readonly host: Host) {}
+
+  async start(): Promise<void> {
+    try {
+      await this.host.attach((batch) => batch.forEach((message) => this.#receive(message)));
+    } catch (error) {
+      this.syncProblem = messageOf(error);
+      this.started = true;
+    }
+  }
+
+  /** Reads what a newly started harness knows. */
+  async sync(): Promise<void> {
+    this.syncProblem = null;
+    try {
+      [this.settings] = await Promise.all([call(this.host, "_belay/settings/get", {}), this.#list()]);
+      this.#synced = true;
+      await this.#openWaiting();
+      const shown = this.current ?? this.sessions.get(this.#wanted);
+      if (shown) this.show(shown);
+    } catch (error) {
+      this.syncProblem = messageOf(error);
+    }
+    this.started = true;
+  }
+
+  show(session: Session | null): void {
+    this.current = session;
+    this.#wanted = session?.id ?? "";
+    remember("lastSession", this.#wanted);
+    if (this.harness?.state === "running") void session?.load();
+  }
+
+  /** Opens a session that the harness has made, with its prompt in the composer. */
+  adopt(made: NewSession, origin: Session | null): void {
+    const session = this.#session(made.sessionId);
+    session.folder = made.cwd;
+    session.origin = origin?.id ?? null;
+    session.draft.offer(made.prompt);
+    this.show(session);
+  }
+
+  /** Shows a session with no prompt yet in that folder, making one if there is none. */
+  async openFolder(cwd: string): Promise<void> {
+    await this.#attempt(async () => {
+      const unused = [...this.sessions.values()].find(
+        (session) => session.folder === cwd && !session.title && !session.origin && !session.tour,
+      );
+      if (unused && !unused.folderMissing && !unused.busy) return this.show(unused);
+      const answer = await call(this.host, "session/new", { cwd, mcpServers: [] });
+      const session = this.#session(answer.sessionId);
+      session.folder = cwd;
+      session.opened(answer);
+      this.show(session);
+    });
+  }
+
+  async pickFolder(): Promise<void> {
+    await this.#attempt(async () => {
+      const folder = await this.host.pickFolder();
+      if (folder !== null) await this.openFolder(folder);
+    });
+  }
+
+  async newSession(): Promise<void> {
+    await (this.current && !this.current.tour ? this.openFolder(this.current.folder) : this.pickFolder());
+  }
+
+  async startTour(): Promise<void> {
+    await this.#attempt(async () => this.adopt(await call(this.host, "_belay/tour/start", {}), null));
+  }
+
+  async delete(session: Session): Promise<void> {
+    await call(this.host, "session/delete", { sessionId: session.id });
+    session.draft.text = "";
+    this.#drop(session.id);
+  }
+
+  answer(approval: Approval, kind: PermissionOptionKind, note: string | null = null): void {
+    const option = approval.options.find((offered) => offered.kind === kind);
+    const result: RequestPermissionResponse = {
+      outcome: option ? { outcome: "selected", optionId: option.optionId } : { outcome: "cancelled" },
+      _meta: { belay: { note } satisfies AnswerMeta },
+    };
+    this.host.answer(approval.id, result);
+    this.#withdraw(approval.id);
+  }
+
+  setTheme(theme: string): void {
+    this.theme = theme;
+    remember("theme", theme);
+  }
+
+  #receive(message: HostMessage): void {
+    switch (message.kind) {
+      case "notification": {
+        const read = readNews(message.method, message.params);
+        if (!read) break;
+        if (!("sessionUpdate" in read.news) && read.news.kind === "closed") this.#drop(read.sessionId);
+        else this.#session(read.sessionId).receive(read.news);
+        break;
+      }
+      case "approval":
+        this.#withdraw(message.id);
+        this.approvals = [...this.approvals, readApproval(message.id, message.params)];
+        break;
+      case "approvalGone":
+        this.#withdraw(message.id);
+        break;
+      case "harness":
+        this.#harnessMoved(message);
+        break;
+      case "open":
+        this.dragging = false;
+        this.#toOpen.push(...message.paths);
+        if (this.#synced) void this.#openWaiting();
+        break;
+      case "dragging":
+        this.dragging = message.over;
+        break;
+      case "show": {
+        this.#wanted = message.sessionId;
+        const session = this.sessions.get(message.sessionId);
+        if (!session) break;
+        if (session !== this.current) this.dialog = null;
+        this.show(session);
+        break;
+      }
+    }
+  }
+
+  #harnessMoved(harness: HarnessState): void {
+    const before = this.harness;
+    this.harness = harness;
+    this.crash = harness.cause ?? this.crash;
+    this.#synced = false;
+    if (before?.state === "running") {
+      this.approvals = [];
+      for (const session of this.sessions.values()) session.disconnect();
+    }
+    if (harness.state === "running") void this.sync();
+    else if (harness.state === "failed" || harness.cause) this.started = true;
+  }
+
+  async #list(): Promise<void> {
+    let cursor: string | null | undefined;
+    do {
+      const page = await call(this.host, "session/list", { cursor });
+      for (const info of page.sessions) this.#session(info.sessionId).listed(info);
+      cursor = page.nextCursor;
+    } while (cursor);
+  }
+
+  async #openWaiting(): Promise<void> {
+    // One path's failure stays on show when the next one opens.
+    let problem: string | null = null;
+    for (const path of this.#toOpen.splice(0)) {
+      await this.openFolder(path);
+      problem ??= this.problem;
+      this.problem = problem;
+    }
+  }
+
+  #session(id: string): Session {
+    const session = this.sessions.get(id) ?? new Session(this.host, id);
+    this.sessions.set(id, session);
+    return session;
+  }
+
+  #drop(id: string): void {
+    this.sessions.delete(id);
+    if (this.current?.id === id) this.show(null);
+  }
+
+  #withdraw(id: string): void {
+    this.approvals = this.approvals.filter((approval) => approval.id !== id);
+  }
+
+  async #attempt(work: () => Promise<void>): Promise<void> {
+    this.problem = null;
+    try {
+      await work();
+    } catch (error) {
+      this.problem = messageOf(error);
+    }
+  }
+}

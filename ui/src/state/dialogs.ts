@@ -1,0 +1,26 @@
+// The modal dialogs, each with what it is about. At most one is open.
+
+import type { ChangedFile, ChangeRef, RestoreRequest } from "../protocol/generated";
+import type { Checkpoint } from "../timeline/rows";
+import type { Session } from "./session.svelte";
+
+/** What a restore takes back. */
+export type Target = Pick<RestoreRequest, "checkpointId" | "scope" | "restoreId" | "path">;
+
+export interface Review {
+  title: string;
+  files: ChangedFile[];
+  /** How many more files changed than are listed. */
+  unlisted?: number;
+  /** One call or one turn; with neither, the session. */
+  over: Pick<ChangeRef, "checkpointId" | "toolCallId">;
+  first?: string;
+}
+
+export type OpenDialog =
+  | { kind: "settings" }
+  | { kind: "delete"; session: Session }
+  | { kind: "checkpoints"; session: Session }
+  | { kind: "restore"; session: Session; target: Target }
+  | { kind: "rewind"; session: Session; checkpoint: Checkpoint }
+  | { kind: "review"; session: Session; review: Review };

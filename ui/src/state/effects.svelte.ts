@@ -1,0 +1,48 @@
+// What a session has done outside its conversation: changed files and background commands.
+
+import type { Host } from "../host/host";
+import { call, messageOf } from "../protocol/client";
+import type { Changes, TurnChanges } from "../protocol/generated";
+
+export class Effects {
+  changes = $state.raw<Changes | null>(null);
+  problem = $state<string | null>(null);
+  /** `changes` is out of date. Only the session on show asks again. */
+  stale = $state(false);
+  jobs = $state.raw<string[]>([]);
+  #asking = $state(false);
+  readonly #turns = $derived(Object.fromEntries(this.changes?.turns.map((turn) => [turn.checkpointId, turn]) ?? []));
+
+  constructor(
+    private readonly host: Host,
+    private readonly sessionId: string,
+  ) {}
+
+  turn(checkpointId: string): TurnChanges | undefined {
+    return this.#turns[checkpointId];
+  }
+
+  /** Asks once at a time, however often the files move. */
+  async refreshChanges(): Promise<void> {
+    if (!this.stale || this.#asking) return;
+    this.stale = false;
+    this.#asking = true;
+    try {
+      this.changes = await call(this.host, "_belay/changes/list", { sessionId: this.sessionId });
+      this.problem = null;
+    } catch (error) {
+      this.problem = messageOf(error);
+    }
+    this.#asking = false;
+  }
+
+  async refreshJobs(): Promise<void> {
+    // A harness that cannot answer has ended, and its commands with it.
+    const list = await call(this.host, "_belay/jobs/list", { sessionId: this.sessionId }).catch(() => null);
+    this.jobs = list?.commands ?? [];
+  }
+
+  async stopJobs(): Promise<void> {
+    this.jobs = (await call(this.host, "_belay/jobs/stop", { sessionId: this.sessionId })).commands;
+  }
+}

@@ -1,0 +1,18 @@
+// What the window remembers between runs. The harness keeps everything else.
+
+type Key = "theme" | "lastSession" | `draft.${string}`;
+
+export function recall(key: Key): string {
+  return localStorage.getItem(`belay.${key}`) ?? "";
+}
+
+/** Returns false if there is no room. An empty value is forgotten. */
+export function remember(key: Key, value: string): boolean {
+  try {
+    if (value) localStorage.setItem(`belay.${key}`, value);
+    else localStorage.removeItem(`belay.${key}`);
+    return true;
+  } catch {
+    return false;
+  }
+}

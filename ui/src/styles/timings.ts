@@ -1,0 +1,8 @@
+// Durations that scripts use, in milliseconds.
+
+/** An approval ignores clicks for this long, so that one aimed at something else cannot answer it. */
+export const APPROVAL_GUARD = 500;
+export const COPIED_FOR = 1500;
+export const JOBS_POLL = 5000;
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;

@@ -1,0 +1,82 @@
+<!-- A command, with its output as it comes and the files that it changed. -->
+<script lang="ts">
+  import { useApp } from "../state/context";
+  import type { Session } from "../state/session.svelte";
+  import { count, duration } from "../text/format";
+  import { terminalText } from "../text/terminal";
+  import Visible from "../text/Visible.svelte";
+  import CallCard from "./CallCard.svelte";
+  import { mishap } from "./calls";
+  import type { Call } from "./rows";
+
+  interface Props {
+    session: Session;
+    call: Call;
+    open?: boolean;
+    ontoggle: (open: boolean) => void;
+  }
+
+  const { session, call, open, ontoggle }: Props = $props();
+  const app = useApp();
+  /** Unless the user opens the card, it shows this many of the last lines. */
+  const TAIL_LINES = 8;
+  /** A line longer than this may not fit the bar. */
+  const BAR_LENGTH = 48;
+
+  const running = $derived(call.status === "in_progress");
+  const shown = $derived(open ?? (call.text !== "" && (running || mishap(call)?.bad === true)));
+  const output = $derived(terminalText(call.text));
+  const tail = $derived(output.split("\n").slice(-TAIL_LINES).join("\n"));
+  const brief = $derived(open === undefined && tail !== output);
+
+  function review(): void {
+    const { changed: files, changedCount, id: toolCallId } = call;
+    const title = `Changed by ${call.subject}`;
+    const unlisted = changedCount - files.length;
+    app.dialog = { kind: "review", session, review: { title, files, unlisted, over: { toolCallId } } };
+  }
+</script>
+
+<CallCard {call} icon="terminal" label="Command {call.subject}" open={shown} {ontoggle}>
+  {#snippet subject()}<code class="clip" title={call.subject}><Visible text={call.subject} /></code>{/snippet}
+  {#snippet aside()}
+    {#if call.changedCount > 0}
+      <button class="pill" onclick={review}>Changed {count(call.changedCount, "file")}</button>
+    {/if}
+    {#if call.durationMs !== null}<span class="detail figure">{duration(call.durationMs)}</span>{/if}
+  {/snippet}
+  {#if brief}
+    <button class="earlier detail" aria-expanded="false" onclick={() => ontoggle(true)}>Show earlier output</button>
+  {/if}
+  <!-- svelte-ignore a11y_no_noninteractive_tabindex (a region that scrolls must be reachable by keyboard) -->
+  <div class="output" role="region" aria-label="Output" tabindex="0">
+    <div>
+      {#if open && (call.subject.length > BAR_LENGTH || call.subject.includes("\n"))}
+        <pre>$ <Visible text={call.subject} /></pre>
+      {/if}
+      <pre class="soft">{(brief ? tail : output) || (running ? "No output yet" : "No output")}</pre>
+    </div>
+  </div>
+</CallCard>
+
+<style>
+  .pill:hover,
+  .earlier:hover {
+    color: var(--text);
+  }
+
+  .earlier {
+    flex: none;
+    padding: var(--s2) var(--s3) 0;
+    outline-offset: -2px;
+  }
+
+  /* Reversed, the browser itself keeps the end in view. */
+  .output {
+    display: flex;
+    flex-direction: column-reverse;
+    padding: var(--s2) var(--s3);
+    overflow: auto;
+    outline-offset: -2px;
+  }
+</style>

@@ -1,0 +1,21 @@
+<!-- The wait before a failed request is sent again. -->
+<script lang="ts">
+  import Banner from "../parts/Banner.svelte";
+  import { ticker } from "../parts/ticker.svelte";
+  import { SECOND } from "../styles/timings";
+
+  const { attempt, until, reason }: { attempt: number; until: number; reason: string } = $props();
+  const time = ticker(SECOND);
+  const seconds = $derived(Math.ceil((until - time.now) / SECOND));
+</script>
+
+<Banner tone="warn" icon="restore" message={reason} silent>
+  <span class="figure">{seconds > 0 ? `Retry ${attempt} in ${seconds} s` : `Retry ${attempt}…`}</span>
+</Banner>
+
+<style>
+  span {
+    padding-right: var(--s1);
+    font-size: var(--size-detail);
+  }
+</style>

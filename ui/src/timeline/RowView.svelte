@@ -1,0 +1,84 @@
+<!-- Chooses how a row is drawn. -->
+<script lang="ts">
+  import Markdown from "../markdown/Markdown.svelte";
+  import Banner from "../parts/Banner.svelte";
+  import type { Session } from "../state/session.svelte";
+  import { count } from "../text/format";
+  import CallLine from "./CallLine.svelte";
+  import CommandCard from "./CommandCard.svelte";
+  import EditCard from "./EditCard.svelte";
+  import Marker from "./Marker.svelte";
+  import QuietLine from "./QuietLine.svelte";
+  import type { Reach } from "./reach";
+  import Reads from "./Reads.svelte";
+  import Restored from "./Restored.svelte";
+  import Retry from "./Retry.svelte";
+  import type { Row } from "./rows";
+  import Stopped from "./Stopped.svelte";
+
+  interface Props {
+    session: Session;
+    row: Row;
+    last: boolean;
+    onreach: (reach: Reach | null) => void;
+  }
+
+  const { session, row: given, last, onreach }: Props = $props();
+  // The list hands every row over again each frame; an unchanged one stops here.
+  const row = $derived(given);
+  const growing = $derived(last && session.status === "working");
+  const open = $derived(session.expanded.get(row.id));
+
+  function toggle(next: boolean): void {
+    session.expanded.set(row.id, next);
+  }
+</script>
+
+{#if row.kind === "prompt"}
+  <Marker {session} checkpoint={row.checkpoint} {onreach} />
+{:else if row.kind === "message"}
+  <div class="message"><Markdown text={row.text} {growing} /></div>
+{:else if row.kind === "thought"}
+  <QuietLine icon="thought" label={growing ? "Thinking…" : "Reasoning"} {open} ontoggle={toggle}>
+    <Markdown text={row.text} {growing} />
+  </QuietLine>
+{:else if row.kind === "reads"}
+  <Reads calls={row.calls} {open} ontoggle={toggle} />
+{:else if row.kind === "call"}
+  {#if row.call.kind === "execute"}
+    <CommandCard {session} call={row.call} {open} ontoggle={toggle} />
+  {:else if row.call.diff}
+    <EditCard call={row.call} diff={row.call.diff} {open} ontoggle={toggle} />
+  {:else}
+    <CallLine call={row.call} />
+  {/if}
+{:else if row.kind === "userEdited"}
+  {const total = $derived(row.paths.length + row.more)}
+  {#if total === 1}
+    <QuietLine icon="pencil" label="You edited" subject={row.paths[0]} />
+  {:else}
+    <QuietLine icon="pencil" label="You edited {count(total, 'file')}" {open} ontoggle={toggle}>
+      <pre>{row.paths.join("\n")}</pre>
+      {#if row.more}<p class="detail">and {count(row.more, "other")}</p>{/if}
+    </QuietLine>
+  {/if}
+{:else if row.kind === "retry"}
+  <Retry attempt={row.attempt} until={row.until} reason={row.reason} />
+{:else if row.kind === "stopped"}
+  <div class="spaced"><Stopped {session} cause={row.cause} message={row.message} {last} /></div>
+{:else if row.kind === "restored"}
+  <Restored {session} marker={row.marker} {open} ontoggle={toggle} />
+{:else if row.kind === "problem"}
+  <div class="spaced"><Banner tone="warn" message={row.message} /></div>
+{/if}
+
+<style>
+  .message {
+    font-size: var(--size-prose);
+  }
+
+  .message,
+  .spaced {
+    padding: var(--s1) 0;
+  }
+</style>

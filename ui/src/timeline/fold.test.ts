@@ -1,0 +1,125 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import type { News } from "../protocol/client";
+import { Fold, LIVE_OUTPUT } from "./fold";
+import type { Row } from "./rows";
+
+const text = (text: string) => ({ type: "text" as const, text });
+const prompt = (words: string): News => ({
+  sessionUpdate: "user_message_chunk",
+  content: text(words),
+  _meta: { belay: { checkpointId: words, at: 0 } },
+});
+const says = (messageId: string, words: string): News => ({
+  sessionUpdate: "agent_message_chunk",
+  messageId,
+  content: text(words),
+});
+const thinks = (messageId: string, words: string): News => ({
+  sessionUpdate: "agent_thought_chunk",
+  messageId,
+  content: text(words),
+});
+const calls = (toolCallId: string, tool: string): News => ({
+  sessionUpdate: "tool_call",
+  toolCallId,
+  title: tool,
+  _meta: { belay: { tool } },
+});
+const prints = (toolCallId: string, words: string): News => ({ kind: "output", toolCallId, text: words });
+const ends = (toolCallId: string, words: string): News => ({
+  sessionUpdate: "tool_call_update",
+  toolCallId,
+  status: "completed",
+  content: [{ type: "content", content: text(words) }],
+});
+const retries = (messageId: string): News => ({ kind: "retrying", messageId, attempt: 1, waitMs: 5, reason: "busy" });
+
+function fold(...all: News[]): Row[] {
+  const folded = new Fold();
+  for (const news of all) folded.apply(news, 0);
+  return folded.snapshot().rows;
+}
+
+function sketch(...all: News[]): string[] {
+  return fold(...all).map((row) => {
+    if (row.kind === "reads")
+      return `${row.turn} reads ${row.calls.map((call) => `${call.id}:${call.status}`).join(" ")}`;
+    if (row.kind === "call") return `${row.turn} call ${row.call.text}`;
+    return `${row.turn} ${row.kind}${"text" in row ? ` ${row.text}` : ""}`;
+  });
+}
+
+test("a turn becomes rows, and a run of reads becomes one", () => {
+  expect(
+    sketch(
+      prompt("fix"),
+      thinks("m", "hm"),
+      says("m", "On "),
+      says("m", "it"),
+      calls("a", "read_file"),
+      calls("b", "read_file"),
+      calls("c", "execute_bash"),
+      ends("a", ""),
+      prints("c", "1"),
+      prints("c", "2"),
+      prompt("more"),
+    ),
+  ).toEqual(["1 prompt", "1 thought hm", "1 message On it", "1 reads a:completed b:pending", "1 call 12", "2 prompt"]);
+});
+
+test("a retry voids what was streamed, and leaves no trace once the answer comes", () => {
+  const failed = [prompt("go"), says("old", "kept"), thinks("m", "hm"), says("m", "half"), retries("m")];
+  expect(sketch(...failed)).toEqual(["1 prompt", "1 message kept", "1 retry"]);
+  expect(sketch(...failed, retries("m"), says("m", "whole"))).toEqual([
+    "1 prompt",
+    "1 message kept",
+    "1 message whole",
+  ]);
+});
+
+test("live output is bounded, and the last update replaces it", () => {
+  const running = [calls("c", "execute_bash"), prints("c", "a".repeat(LIVE_OUTPUT)), prints("c", "b")];
+  expect(sketch(...running)).toEqual([`0 call ${"a".repeat(LIVE_OUTPUT - 1)}b`]);
+  expect(sketch(...running, ends("c", "done"))).toEqual(["0 call done"]);
+});
+
+test("an id that a model uses again names the newer call", () => {
+  const all = [calls("c", "execute_bash"), ends("c", "first"), calls("c", "execute_bash"), ends("c", "second")];
+  expect(sketch(...all)).toEqual(["0 call first", "0 call second"]);
+});
+
+test("chunking and batching never change the rows, nor a snapshot already taken", () => {
+  const id = fc.constantFrom("a", "b", "c");
+  const pieces = fc.array(fc.string({ unit: fc.constantFrom("x", "é", " ", "\n"), maxLength: 3 }), { maxLength: 5 });
+  const streamed = fc.tuple(fc.constantFrom(says, thinks, prints), id, pieces).map(([make, name, parts]) => ({
+    whole: make(name, parts.join("")),
+    cut: parts.map((part) => make(name, part)),
+  }));
+  const single = fc
+    .oneof(
+      id.map(prompt),
+      id.map(retries),
+      id.map((name) => ends(name, "end")),
+      fc.tuple(id, fc.constantFrom("read_file", "execute_bash")).map(([name, tool]) => calls(name, tool)),
+    )
+    .map((news) => ({ whole: news, cut: [news] }));
+
+  fc.assert(
+    fc.property(
+      fc.array(fc.oneof(streamed, single), { maxLength: 40, size: "max" }),
+      fc.integer({ min: 1, max: 7 }),
+      (steps, batch) => {
+        const live = new Fold();
+        const frames: [Row[], Row[]][] = [];
+        for (const [index, news] of steps.flatMap((step) => step.cut).entries()) {
+          live.apply(news, 0);
+          if (index % batch === 0) frames.push([live.snapshot().rows, structuredClone(live.snapshot().rows)]);
+        }
+        expect(live.snapshot().rows).toEqual(fold(...steps.map((step) => step.whole)));
+        for (const [rows, copy] of frames) expect(rows).toEqual(copy);
+      },
+    ),
+    { seed: 1, numRuns: 200 },
+  );
+});

@@ -1,0 +1,126 @@
+// Folds a session's updates into rows. How the text was cut into chunks never shows in the result.
+
+import type { ContentChunk, SessionUpdate } from "@agentclientprotocol/sdk";
+import { metaOf, type News } from "../protocol/client";
+import type { Event, PromptMeta } from "../protocol/generated";
+import { newCall, updatedCall } from "./calls";
+import type { Call, Checkpoint, Row, RowContent } from "./rows";
+
+/** How much of a running command's output is held, in UTF-16 units from its end. */
+export const LIVE_OUTPUT = 32_768;
+
+export class Fold {
+  #rows: Row[] = [];
+  #checkpoints: Checkpoint[] = [];
+  #nextId = 0;
+
+  apply(news: News, now: number): void {
+    if ("sessionUpdate" in news) this.#update(news);
+    else this.#event(news, now);
+  }
+
+  /** Later updates leave the result as it is. */
+  snapshot(): { rows: Row[]; checkpoints: Checkpoint[] } {
+    return { rows: this.#rows.slice(), checkpoints: this.#checkpoints };
+  }
+
+  #update(update: SessionUpdate): void {
+    switch (update.sessionUpdate) {
+      case "user_message_chunk":
+        this.#prompt(update);
+        break;
+      case "agent_message_chunk":
+        this.#stream("message", update);
+        break;
+      case "agent_thought_chunk":
+        this.#stream("thought", update);
+        break;
+      case "tool_call":
+        this.#begin(newCall(update));
+        break;
+      case "tool_call_update":
+        this.#change(update.toolCallId, (call) => updatedCall(call, update));
+        break;
+    }
+  }
+
+  #event(event: Event, now: number): void {
+    switch (event.kind) {
+      case "output":
+        this.#change(event.toolCallId, (call) => ({ ...call, text: (call.text + event.text).slice(-LIVE_OUTPUT) }));
+        break;
+      case "retrying":
+        this.#rows = this.#rows.filter((row) => !("messageId" in row) || row.messageId !== event.messageId);
+        this.#add({ kind: "retry", attempt: event.attempt, until: now + event.waitMs, reason: event.reason });
+        break;
+      case "restored":
+        this.#add({ kind: "restored", marker: event });
+        break;
+      case "stopped":
+      case "userEdited":
+      case "problem":
+        this.#add(event);
+        break;
+      case "status":
+        if (event.status !== "working") this.#endRetry();
+        break;
+    }
+  }
+
+  #prompt(chunk: ContentChunk): void {
+    const meta = metaOf<PromptMeta>(chunk);
+    if (!meta) return;
+    const number = this.#checkpoints.length + 1;
+    const checkpoint = { id: meta.checkpointId, number, at: meta.at, prompt: textOf(chunk) };
+    this.#checkpoints = [...this.#checkpoints, checkpoint];
+    this.#add({ kind: "prompt", checkpoint });
+  }
+
+  #stream(kind: "message" | "thought", chunk: ContentChunk): void {
+    const text = textOf(chunk);
+    const messageId = chunk.messageId ?? null;
+    const last = this.#rows.at(-1);
+    if (last?.kind === kind && last.messageId === messageId) {
+      this.#rows[this.#rows.length - 1] = { ...last, text: last.text + text };
+    } else if (text.trim()) {
+      this.#add({ kind, messageId, text: text.trimStart() });
+    }
+  }
+
+  #begin(call: Call): void {
+    const last = this.#rows.at(-1);
+    if (call.tool !== "read_file") this.#add({ kind: "call", call });
+    else if (last?.kind === "reads") this.#rows[this.#rows.length - 1] = { ...last, calls: [...last.calls, call] };
+    else this.#add({ kind: "reads", calls: [call] });
+  }
+
+  /** Searches from the end: the call is nearly always there, and some models use an id again. */
+  #change(id: string, change: (call: Call) => Call): void {
+    for (let index = this.#rows.length - 1; index >= 0; index--) {
+      const row = this.#rows[index];
+      if (row?.kind === "call" && row.call.id === id) {
+        this.#rows[index] = { ...row, call: change(row.call) };
+        return;
+      }
+      if (row?.kind !== "reads") continue;
+      const found = row.calls.findLast((call) => call.id === id);
+      if (found) {
+        this.#rows[index] = { ...row, calls: row.calls.map((call) => (call === found ? change(call) : call)) };
+        return;
+      }
+    }
+  }
+
+  #add(content: RowContent): void {
+    this.#endRetry();
+    this.#rows.push({ ...content, id: this.#nextId++, turn: this.#checkpoints.length });
+  }
+
+  #endRetry(): void {
+    if (this.#rows.at(-1)?.kind === "retry") this.#rows.pop();
+  }
+}
+
+function textOf(chunk: ContentChunk): string {
+  return chunk.content.type === "text" ? chunk.content.text : "";
+}

@@ -1,0 +1,39 @@
+// What the timeline draws. A row is never changed in place, so an unchanged one is never redrawn.
+
+import type { ToolCallStatus, ToolKind } from "@agentclientprotocol/sdk";
+import type { CallMeta, RestoreMarker, StopCause } from "../protocol/generated";
+
+export interface Call extends CallMeta {
+  id: string;
+  title: string;
+  kind: ToolKind;
+  status: ToolCallStatus;
+  /** A command's output, or the reason for a failure. */
+  text: string;
+}
+
+export interface Checkpoint {
+  id: string;
+  /** From 1, in the present conversation. */
+  number: number;
+  at: number;
+  prompt: string;
+}
+
+export type RowContent =
+  | { kind: "prompt"; checkpoint: Checkpoint }
+  | { kind: "message" | "thought"; messageId: string | null; text: string }
+  | { kind: "call"; call: Call }
+  | { kind: "reads"; calls: Call[] }
+  | { kind: "retry"; attempt: number; until: number; reason: string }
+  | { kind: "stopped"; cause: StopCause; message: string }
+  | { kind: "userEdited"; paths: string[]; more: number }
+  | { kind: "restored"; marker: RestoreMarker }
+  | { kind: "problem"; message: string };
+
+/** `turn` is the number of the checkpoint that the row follows, or 0. */
+export type Row = RowContent & { id: number; turn: number };
+
+export function isRunning(call: Call): boolean {
+  return call.status === "pending" || call.status === "in_progress";
+}
