@@ -33,12 +33,28 @@ struct Function<'a> {
     arguments: Option<&'a RawValue>,
 }
 
+impl CallPiece<'_> {
+    /// Some servers send such a piece beside plain text, and it must not become a call.
+    pub fn is_blank(&self) -> bool {
+        text_of(&self.id).is_empty()
+            && self.name().is_empty()
+            && self.extra_content.is_none()
+            && matches!(self.raw_arguments(), "" | "\"\"")
+    }
+
+    fn name(&self) -> &str {
+        self.function.as_ref().map_or("", |function| text_of(&function.name))
+    }
+
+    fn raw_arguments(&self) -> &str {
+        self.function.as_ref().and_then(|function| function.arguments).map_or("", RawValue::get)
+    }
+}
+
 impl Calls {
     /// Returns the position of the call that the piece went to.
     pub fn take(&mut self, piece: &CallPiece<'_>, draft: &mut Draft<'_>) -> Result<usize, Error> {
-        let id = text_of(&piece.id);
-        let name = piece.function.as_ref().map_or("", |function| text_of(&function.name));
-        let raw = piece.function.as_ref().and_then(|function| function.arguments).map_or("", RawValue::get);
+        let (id, name, raw) = (text_of(&piece.id), piece.name(), piece.raw_arguments());
         let string: Option<Piece<'_>> = if raw.starts_with('"') { draft.parse(raw)? } else { None };
         let arguments = if string.is_some() { text_of(&string) } else { raw };
 

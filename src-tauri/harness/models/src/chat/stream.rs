@@ -81,7 +81,7 @@ impl Stream {
             draft.text(text_of(&delta.refusal))?;
             draft.reply.stop = Stop::Refusal;
         }
-        for piece in delta.tool_calls.iter().flatten() {
+        for piece in delta.tool_calls.iter().flatten().filter(|piece| !piece.is_blank()) {
             let call = self.calls.take(piece, draft)?;
             if let Some(extra) = piece.extra_content {
                 draft.count_bytes(extra.get().len())?;

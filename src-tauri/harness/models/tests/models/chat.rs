@@ -64,6 +64,7 @@ async fn calls_are_assembled_however_they_are_marked() {
         ("all in each piece", &["0 a r {\"p\":", "0 a r {\"q\":1}", "0 a r }", "0 a r -"], &[r#"r {"p":{"q":1}}"#]),
         ("an id for each piece", &["0 a r {\"p\"", "0 b - :1}"], one),
         ("an index for each piece", &["0 a r {\"p\"", "1 - - :1}"], one),
+        ("blank pieces", &["0 - - ", "1 a r {\"p\":1}", "2 - - -"], one),
         ("a late name", &["0 a - -", "0 - r {\"p\":1}"], one),
         ("repeated at the end", &["0 a r {\"p\"", "0 - - :1}", "0 a r {\"p\":1}"], one),
         ("an empty object first", &["0 a r {}", "0 - - {\"p\":1}"], one),
