@@ -8,7 +8,6 @@
     type VirtualizerOptions,
   } from "@tanstack/virtual-core";
   import { onMount, tick, untrack, type Snippet } from "svelte";
-  import { on } from "svelte/events";
 
   interface Props {
     items: T[];
@@ -26,6 +25,8 @@
 
   /** This close to the end, in pixels, counts as being there. */
   const NEAR = 4;
+  /** For this long after a gesture, in milliseconds, scrolling is the reader's. */
+  const GESTURE = 800;
 
   let viewport: HTMLDivElement | null = null;
   let content: HTMLDivElement | null = null;
@@ -35,6 +36,7 @@
   let total = $state(0);
   let height = $state(0);
   let lastTop = 0;
+  let gestureAt = -Infinity;
 
   const list = new Virtualizer(untrack(options));
 
@@ -49,8 +51,8 @@
     const these = items;
     return {
       count: these.length,
-      getItemKey: (index) => key(these[index] as T, index),
-      estimateSize: (index) => estimate(these[index] as T),
+      getItemKey: (index) => key(at(these, index), index),
+      estimateSize: (index) => estimate(at(these, index)),
       getScrollElement: () => viewport,
       scrollToFn: (to, how, instance) => {
         elementScroll(to, how, instance);
@@ -66,9 +68,15 @@
     };
   }
 
+  function at(all: T[], index: number): T {
+    const value = all[index];
+    if (value === undefined) throw new RangeError("The virtualizer asks only for items that it was told of");
+    return value;
+  }
+
   function draw(): void {
     const visible = list.getVirtualItems();
-    drawn = visible.map(({ key, index }) => ({ key, index, value: shown[index] as T }));
+    drawn = visible.map(({ key, index }) => ({ key, index, value: at(shown, index) }));
     offset = visible[0]?.start ?? 0;
     total = list.getTotalSize();
   }
@@ -79,8 +87,10 @@
 
   function scrolled(): void {
     const top = viewport?.scrollTop ?? 0;
+    // The browser also scrolls up, when the list shrinks or its viewport grows.
+    const slack = performance.now() - gestureAt < GESTURE ? 0 : height;
     if (following !== undefined && atEnd()) following = true;
-    else if (following && top < lastTop) release();
+    else if (following && top < lastTop - slack) release();
     lastTop = top;
   }
 
@@ -90,6 +100,13 @@
       release();
       requestAnimationFrame(() => requestAnimationFrame(scrolled));
     }
+  }
+
+  function listen(node: HTMLElement): void {
+    for (const type of ["wheel", "pointerdown", "touchmove", "keydown", "focusin"]) {
+      node.addEventListener(type, () => (gestureAt = performance.now()), { passive: true });
+    }
+    node.addEventListener("click", clicked, { capture: true });
   }
 
   function release(): void {
@@ -129,11 +146,11 @@
   bind:this={viewport}
   bind:clientHeight={height}
   onscroll={scrolled}
-  {@attach (node) => on(node, "click", clicked, { capture: true })}
+  {@attach listen}
 >
   <div bind:this={content} style:height="{total}px" style:padding-top="{offset}px">
     {#each drawn as { key, index, value } (key)}
-      <div class="item" data-index={index} {@attach (node) => untrack(() => list.measureElement(node))}>
+      <div class="item" data-index={index} {@attach (node: HTMLDivElement) => untrack(() => list.measureElement(node))}>
         {@render item(value, index)}
       </div>
     {/each}

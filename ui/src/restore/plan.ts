@@ -45,12 +45,14 @@ export function titleOf(target: Target, number: number | undefined): string {
 
 export function summaryOf(target: Target, plan: RestorePlan): string {
   const dropped = `${count(plan.turnsDropped, "turn")} (${count(plan.messagesDropped, "message")})`;
+  const uncertain = plan.files.some((file) => file.doubtful || file.action === "conflict");
+  const kept = uncertain ? "Check the marked files, which may hold your own edits." : "Your own edits are kept.";
   return [
     plan.turnsReturned > 0 && `Brings back ${count(plan.turnsReturned, "turn")}.`,
     plan.turnsDropped > 0 && `Takes back ${dropped}.`,
     !movesConversation(plan) && "The conversation stays.",
-    target.scope === "conversation" ? "Files stay as they are," : "Your own edits are kept,",
-    target.restoreId ? "and this too can be taken back." : "and you can redo this at any time.",
+    target.scope === "conversation" ? "Files stay as they are." : kept,
+    target.restoreId ? "This too can be taken back." : "You can redo this at any time.",
   ]
     .filter(Boolean)
     .join(" ");

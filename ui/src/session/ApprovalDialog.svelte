@@ -89,7 +89,7 @@
         placeholder="Say why, or what to do instead"
         bind:value={note}
         onkeydown={(event) => event.key === "Escape" && (note = null)}
-        {@attach (input) => input.focus()}
+        {@attach (input: HTMLElement) => input.focus()}
       />
       <button class="button large quiet" type="button" onclick={() => (note = null)}>Back</button>
       <button class="button large primary">Deny</button>

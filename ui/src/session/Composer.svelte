@@ -1,5 +1,6 @@
 <!-- Where the next prompt is written. -->
 <script lang="ts">
+  import { onMount } from "svelte";
   import Icon from "../parts/Icon.svelte";
   import { useApp } from "../state/context";
   import type { Session } from "../state/session.svelte";
@@ -49,8 +50,11 @@
     if (session.draft.text && width) field.style.height = `${field.scrollHeight}px`;
   });
 
+  onMount(focus);
+
+  // A dialog gives the focus back to its opener, which a restore or a rewind has removed.
   $effect(() => {
-    if (!document.querySelector("dialog[open]")) focus();
+    if (!app.dialog && document.activeElement === document.body) focus();
   });
 </script>
 

@@ -40,7 +40,7 @@
 <svelte:window
   onpointerdown={closeUnlessInside}
   onfocusin={closeUnlessInside}
-  onkeydown={(event) => event.key === "Escape" && (open = false)}
+  onkeydown={(event: KeyboardEvent) => event.key === "Escape" && (open = false)}
 />
 
 <div class="badge" bind:this={root}>

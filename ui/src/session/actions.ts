@@ -36,7 +36,10 @@ export async function undoLastTurn(app: App, session: Session): Promise<void> {
       return;
     }
   } catch (error) {
-    if (failureOf(error)?.code !== "stalePlan") return session.report(error);
+    if (failureOf(error)?.code !== "stalePlan") {
+      session.report(error);
+      return;
+    }
   }
   app.dialog = { kind: "restore", session, target };
 }

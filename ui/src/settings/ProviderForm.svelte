@@ -23,6 +23,7 @@
 
 <form class="card" aria-label="Provider" onsubmit={submit}>
   <fieldset class="stack" disabled={setup.task.busy}>
+    <h3>Connect to a provider</h3>
     <div class="pair">
       <label class="labelled">
         Provider
@@ -71,7 +72,7 @@
               aria-label="Model"
               value={setup.model}
               onchange={(event) => setup.chooseModel(event.currentTarget.value)}
-              {@attach (select) => queueMicrotask(() => select.focus())}
+              {@attach (select: HTMLElement) => queueMicrotask(() => select.focus())}
             >
               {#each setup.server.models as { id }, index (index)}<option>{id}</option>{/each}
             </select>

@@ -21,7 +21,7 @@
     {#each projects as project (project.folder)}
       <ProjectList {project} now={time.now} />
     {:else}
-      {#if app.started && !app.syncProblem}<p class="detail">Your sessions will be listed here.</p>{/if}
+      {#if app.started && !app.syncProblem}<p class="detail">No sessions yet.</p>{/if}
     {/each}
   </div>
   <div class="bottom">

@@ -83,7 +83,10 @@ export class App {
       const unused = [...this.sessions.values()].find(
         (session) => session.folder === cwd && !session.title && !session.origin && !session.tour,
       );
-      if (unused && !unused.folderMissing && !unused.busy) return this.show(unused);
+      if (unused && !unused.folderMissing && !unused.busy) {
+        this.show(unused);
+        return;
+      }
       const answer = await call(this.host, "session/new", { cwd, mcpServers: [] });
       const session = this.#session(answer.sessionId);
       session.folder = cwd;

@@ -68,7 +68,7 @@
   <div class="spaced"><Stopped {session} cause={row.cause} message={row.message} {last} /></div>
 {:else if row.kind === "restored"}
   <Restored {session} marker={row.marker} {open} ontoggle={toggle} />
-{:else if row.kind === "problem"}
+{:else}
   <div class="spaced"><Banner tone="warn" message={row.message} /></div>
 {/if}
 

@@ -82,7 +82,7 @@
     bottom: var(--s3);
     left: 50%;
     border-radius: var(--s4);
-    box-shadow: var(--float);
+    box-shadow: var(--lift);
     translate: -50%;
   }
 </style>
