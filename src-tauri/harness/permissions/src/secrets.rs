@@ -1,0 +1,77 @@
+//! Knows, by name alone and in any letter case, the files that usually hold secrets.
+
+use std::path::Path;
+
+use crate::policy::below;
+
+const FOLDERS: &[&str] = &[".ssh", ".gnupg", ".aws", ".azure", ".kube", ".password-store"];
+
+const NAMES: &[&str] = &[
+    ".dev.vars",
+    ".dockercfg",
+    ".envrc",
+    ".git-credentials",
+    ".htpasswd",
+    ".my.cnf",
+    ".netrc",
+    ".npmrc",
+    ".pgpass",
+    ".pypirc",
+    ".s3cfg",
+    ".vault-token",
+    "_netrc",
+    "credentials.json",
+    "credentials.toml",
+    "kubeconfig",
+    "secrets.json",
+    "secrets.toml",
+    "secrets.yaml",
+    "secrets.yml",
+];
+
+const EXTENSIONS: &[&str] = &["jks", "kdbx", "key", "keystore", "p12", "p8", "pem", "pfx", "ppk", "tfstate", "tfvars"];
+
+const SSH_KEYS: &[&str] = &["id_dsa", "id_ecdsa", "id_ed25519", "id_rsa"];
+
+/// Words that mark an environment file as a model to copy, with no real values.
+const TEMPLATES: &[&str] = &["dist", "example", "sample", "template"];
+
+/// What editors and people append to a copy, which holds the same secrets.
+const COPIES: &[&str] = &["~", ".backup", ".bak", ".old", ".orig", ".swp"];
+
+const IN_HOME: &[&str] = &[
+    ".bash_history",
+    ".cargo/credentials",
+    ".config/gcloud",
+    ".config/gh",
+    ".config/git/credentials",
+    ".docker/config.json",
+    ".gem/credentials",
+    ".local/share/keyrings",
+    ".m2/settings.xml",
+    ".zsh_history",
+    "AppData/Roaming/GitHub CLI",
+    "AppData/Roaming/gcloud",
+    "Library/Keychains",
+];
+
+pub(crate) fn is_secret(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| is_secret_name(&name.to_string_lossy().to_lowercase()))
+        || path.iter().any(|part| FOLDERS.iter().any(|folder| part.eq_ignore_ascii_case(folder)))
+}
+
+/// `path` is relative to the home folder.
+pub(crate) fn is_secret_in_home(path: &Path) -> bool {
+    IN_HOME.iter().any(|secret| below(path, Path::new(secret)).is_some())
+}
+
+fn is_secret_name(name: &str) -> bool {
+    let name = COPIES.iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(name);
+    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+    if extension == "env" || name.strip_prefix(".env").is_some_and(|rest| rest.starts_with(['.', '-', '_'])) {
+        return !name.split(['.', '-', '_']).any(|word| TEMPLATES.contains(&word));
+    }
+    NAMES.contains(&name)
+        || EXTENSIONS.contains(&extension)
+        || (extension.is_empty() && SSH_KEYS.iter().any(|key| name.starts_with(key)))
+}

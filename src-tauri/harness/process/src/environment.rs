@@ -1,0 +1,96 @@
+//! The variables that a child gets: those of the user's terminal, and never a model key.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::sync::Arc;
+
+use tokio::sync::OnceCell;
+
+use crate::platform;
+
+pub(crate) type Variables = BTreeMap<OsString, OsString>;
+
+/// Nobody is there to page, edit or answer, so whatever would wait for that goes on or fails at once.
+const UNATTENDED: &[(&str, &str)] = &[
+    ("AWS_PAGER", ""),
+    ("DEBIAN_FRONTEND", "noninteractive"),
+    ("EDITOR", "false"),
+    ("GCM_INTERACTIVE", "never"),
+    ("GH_PAGER", "cat"),
+    ("GH_PROMPT_DISABLED", "1"),
+    ("GIT_EDITOR", "false"),
+    ("GIT_PAGER", "cat"),
+    ("GIT_SEQUENCE_EDITOR", "false"),
+    ("GIT_TERMINAL_PROMPT", "0"),
+    ("MANPAGER", "cat"),
+    ("PAGER", "cat"),
+    ("PIP_NO_INPUT", "1"),
+    ("PYTHONIOENCODING", "utf-8"),
+    // Python would hold back what it prints to a pipe, and lose it at the time limit.
+    ("PYTHONUNBUFFERED", "1"),
+    ("SSH_ASKPASS_REQUIRE", "never"),
+    ("TERM", "dumb"),
+    ("VISUAL", "false"),
+];
+
+/// The environment for commands, worked out once and shared by its clones.
+#[derive(Clone)]
+pub struct Environment(Arc<Inner>);
+
+struct Inner {
+    hidden: Vec<String>,
+    inherited: Variables,
+    complete: OnceCell<Variables>,
+}
+
+impl Environment {
+    /// The harness's own environment, less `hidden` and every `BELAY_` variable. Starts no process.
+    pub fn new(hidden: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self::inheriting(std::env::vars_os(), hidden)
+    }
+
+    /// As [`Self::new`], had the harness been started with `variables`.
+    pub fn inheriting(
+        variables: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>,
+        hidden: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
+        let hidden: Vec<String> = hidden.into_iter().map(Into::into).collect();
+        let variables = variables.into_iter().map(|(name, value)| (name.into(), value.into()));
+        let inherited = variables.filter(|(name, _)| !is_hidden(name, &hidden)).collect();
+        Self(Arc::new(Inner { hidden, inherited, complete: OnceCell::new() }))
+    }
+
+    /// Asks the login shell now, if that is needed, so that the first command does not wait for it.
+    pub fn prepare(&self) {
+        if !self.0.complete.initialized() {
+            let environment = self.clone();
+            tokio::spawn(async move {
+                environment.variables().await;
+            });
+        }
+    }
+
+    /// The `PATH` that commands get.
+    pub async fn path(&self) -> String {
+        let path = self.variables().await.iter().find(|(name, _)| name.eq_ignore_ascii_case("PATH"));
+        path.map(|(_, value)| value.to_string_lossy().into_owned()).unwrap_or_default()
+    }
+
+    pub(crate) async fn variables(&self) -> &Variables {
+        let Inner { hidden, inherited, complete } = &*self.0;
+        let work_out = || async {
+            let mut variables = inherited.clone();
+            let terminal = platform::terminal_variables(inherited).await;
+            variables.extend(terminal.into_iter().filter(|(name, _)| !is_hidden(name, hidden)));
+            variables.extend(UNATTENDED.iter().map(|(name, value)| (name.into(), value.into())));
+            variables
+        };
+        complete.get_or_init(work_out).await
+    }
+}
+
+/// Windows ignores the case of a variable's name.
+fn is_hidden(name: &OsStr, hidden: &[String]) -> bool {
+    name.to_ascii_uppercase().as_encoded_bytes().starts_with(b"BELAY_")
+        || hidden.iter().any(|hidden| name.eq_ignore_ascii_case(hidden))
+}

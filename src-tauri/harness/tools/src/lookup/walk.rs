@@ -1,0 +1,133 @@
+//! Visits a folder's files in parallel, as git would see them. Never follows a link or enters `.git`.
+
+use std::path::Path;
+
+use belay_permissions::resolve;
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use ignore::gitignore::Gitignore;
+use ignore::{DirEntry, WalkBuilder, WalkState};
+use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
+
+use super::Filter;
+use crate::target::{Target, slashed};
+use crate::{Result, fail};
+
+pub(super) struct Walk<'a> {
+    pub(super) start: &'a Target,
+    pub(super) root: &'a Path,
+    pub(super) filter: &'a Filter<'a>,
+    pub(super) cancel: &'a CancellationToken,
+}
+
+/// Something other than a folder.
+pub(super) struct Found<'a> {
+    pub(super) entry: &'a DirEntry,
+    /// The path to give the model.
+    pub(super) shown: &'a str,
+    below_start: &'a str,
+}
+
+impl Walk<'_> {
+    /// Gives each thread a visitor of its own. Returns a note on what could not be read, or an empty one.
+    pub(super) fn visit<V>(&self, visitor: impl Fn() -> V) -> Result<String>
+    where
+        V: FnMut(&Found) -> std::io::Result<()> + Send,
+    {
+        self.start.metadata()?;
+        let (builder, ignored_above) = self.rules();
+        let ignored_above = &ignored_above;
+        let unread = &Mutex::new((0, String::new()));
+        builder.build_parallel().run(|| {
+            let mut visitor = visitor();
+            Box::new(move |entry| {
+                let problem = match entry {
+                    _ if self.cancel.is_cancelled() => return WalkState::Quit,
+                    Ok(entry) if self.skips(&entry, ignored_above) => return WalkState::Skip,
+                    Ok(entry) if is_folder(&entry) => None,
+                    Ok(entry) => {
+                        let below_start =
+                            &slashed(entry.path().strip_prefix(&self.start.resolved).unwrap_or(entry.path()));
+                        let shown = &self.shown(below_start);
+                        visitor(&Found { entry: &entry, shown, below_start })
+                            .err()
+                            .map(|error| format!("{shown}: {error}"))
+                    }
+                    // A bad line in an ignore file is no reason to doubt the answer.
+                    Err(error) => error.is_io().then(|| error.to_string()),
+                };
+                if let Some(problem) = problem {
+                    let mut unread = unread.lock();
+                    *unread = (unread.0 + 1, problem);
+                }
+                WalkState::Continue
+            })
+        });
+        match &*unread.lock() {
+            _ if self.cancel.is_cancelled() => fail("The search was cancelled."),
+            (0, _) => Ok(String::new()),
+            (count, example) => Ok(format!("\n[{count} could not be searched, such as {example}]")),
+        }
+    }
+
+    /// In a repository git's own rules apply. Otherwise the project's `.gitignore` files do, and none above it.
+    fn rules(&self) -> (WalkBuilder, Vec<Gitignore>) {
+        let start = &self.start.resolved;
+        let root = resolve(self.root).unwrap_or_else(|_| self.root.into());
+        let rules_of = |folder: &Path| Gitignore::new(folder.join(".gitignore")).0;
+        // A repository of dotfiles in the home folder ignores everything, and is not the project's.
+        let disowns_project = |repository: &Path| {
+            root != repository
+                && root.starts_with(repository)
+                && rules_of(repository).matched_path_or_any_parents(&root, true).is_ignore()
+        };
+        let repository = start.ancestors().find(|folder| folder.join(".git").exists());
+        let in_repository = repository.is_some_and(|repository| !disowns_project(repository));
+        let mut builder = WalkBuilder::new(start);
+        builder.hidden(false).ignore(false).current_dir(&root).require_git(in_repository).parents(in_repository);
+        let above = start.ancestors().skip(1).take_while(|folder| !in_repository && folder.starts_with(&root));
+        (builder, above.map(rules_of).collect())
+    }
+
+    /// The start itself is what the gate judged, and is searched whatever it is.
+    fn skips(&self, entry: &DirEntry, ignored_above: &[Gitignore]) -> bool {
+        let mut verdicts = ignored_above.iter().map(|rules| rules.matched(entry.path(), is_folder(entry)));
+        entry.depth() > 0
+            && (entry.file_name() == ".git"
+                || !(self.filter)(entry.path())
+                || verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore()))
+    }
+
+    fn shown(&self, below_start: &str) -> String {
+        match (self.start.shown.as_str(), below_start) {
+            (".", path) | (path, "") => path.into(),
+            (start, rest) => format!("{}/{rest}", start.trim_end_matches('/')),
+        }
+    }
+}
+
+fn is_folder(entry: &DirEntry) -> bool {
+    entry.file_type().is_some_and(|kind| kind.is_dir())
+}
+
+/// A glob as models write them: in any letter case, at any depth if it has no `/`, and for a folder all that is in it.
+#[derive(Clone, Debug)]
+pub(super) struct Glob(GlobSet);
+
+impl Glob {
+    pub(super) fn new(pattern: &str) -> std::result::Result<Self, globset::Error> {
+        let pattern = pattern.trim_start_matches("./").trim_end_matches('/');
+        let anywhere = if pattern.contains('/') { "" } else { "**/" };
+        let mut set = GlobSetBuilder::new();
+        for inside in ["", "/**"] {
+            let glob = format!("{anywhere}{pattern}{inside}");
+            set.add(GlobBuilder::new(&glob).literal_separator(true).case_insensitive(true).build()?);
+        }
+        set.build().map(Self)
+    }
+
+    /// The pattern may be meant from the project or from where the search starts.
+    pub(super) fn matches(&self, found: &Found) -> bool {
+        self.0.is_match(found.shown) || (found.below_start != found.shown && self.0.is_match(found.below_start))
+    }
+}
