@@ -33,6 +33,10 @@ tool: string,
  */
 subject: string, 
 /**
+ * Where a command runs, if not in the project's own folder.
+ */
+folder: string | null, 
+/**
  * The result in a few words, such as "9 matches".
  */
 summary: string | null, 

@@ -1,0 +1,208 @@
+//! Live sessions, the turn loop and the gate. Knows no transport, file format or wire format.
+
+mod client;
+mod commands;
+mod connection;
+mod conversation;
+mod diff;
+mod entry;
+mod error;
+mod gate;
+mod outbox;
+mod restore;
+mod session;
+mod timeline;
+mod tour;
+mod turn;
+mod wording;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use belay_checkpoints::Store;
+use belay_journal::Journal;
+use belay_process::Environment;
+use belay_protocol::{Connection, FailureCode, NewSession, Status, Storage};
+use parking_lot::Mutex;
+
+pub use belay_journal::SessionRecord;
+pub use client::*;
+pub use commands::{COMMANDS, Command};
+pub use connection::Connections;
+pub use diff::unified;
+pub use entry::Prompt;
+pub use error::{Error, Result};
+pub use session::Session;
+pub use turn::{Ending, Turn};
+
+/// All of one harness's sessions.
+pub struct Agent {
+    services: Arc<Services>,
+    open: Mutex<HashMap<String, Arc<Session>>>,
+}
+
+/// What sessions share.
+struct Services {
+    data_folder: PathBuf,
+    journal: Journal,
+    store: Store,
+    connections: Connections,
+    environment: Environment,
+}
+
+pub struct SessionPage {
+    pub sessions: Vec<(SessionRecord, Status)>,
+    pub next_cursor: Option<String>,
+}
+
+impl Agent {
+    /// `data_folder` must exist.
+    pub fn open(data_folder: PathBuf) -> Result<Self> {
+        let services = Services {
+            journal: Journal::open(&data_folder)?,
+            store: Store::open(&data_folder.join("checkpoints"), &data_folder),
+            connections: Connections::new(data_folder.clone()),
+            environment: Environment::new(belay_models::KEY_VARIABLES.iter().copied()),
+            data_folder,
+        };
+        Ok(Self { services: Arc::new(services), open: Mutex::default() })
+    }
+
+    pub fn new_session(&self, folder: &Path) -> Result<Arc<Session>> {
+        self.session(&self.services.journal.create(&new_id(), &self.project_folder(folder)?, false)?.id)
+    }
+
+    pub fn start_tour(&self) -> Result<NewSession> {
+        let folder = self.project_folder(&tour::make_project()?)?;
+        let record = self.services.journal.create(&new_id(), &folder, true)?;
+        Ok(NewSession { session_id: record.id, cwd: folder, prompt: tour::PROMPT.to_owned() })
+    }
+
+    /// The session as it is live in this process, opening it if need be.
+    pub fn session(&self, id: &str) -> Result<Arc<Session>> {
+        let mut open = self.open.lock();
+        if let Some(session) = open.get(id).filter(|session| session.is_busy() || session.root().is_dir()) {
+            return Ok(session.clone());
+        }
+        // One whose folder is gone is read again, in case the project has been found under a new name.
+        let unknown = || {
+            Error::new(FailureCode::UnknownSession, format!("There is no session {id:?}. It may have been deleted."))
+        };
+        let record = self.services.journal.session(id)?.ok_or_else(unknown)?;
+        if open.get(id).is_none_or(|session| session.root() != Path::new(&record.folder)) {
+            open.insert(id.to_owned(), Session::open(self.services.clone(), record));
+        }
+        Ok(open[id].clone())
+    }
+
+    pub fn sessions(&self, folder: Option<&Path>, cursor: Option<&str>) -> Result<SessionPage> {
+        let folder = folder.map(|folder| dunce::canonicalize(folder).unwrap_or_else(|_| folder.to_owned()));
+        let after = cursor.map(|cursor| {
+            let parts = cursor.split_once(' ').and_then(|(updated, id)| Some((updated.parse().ok()?, id)));
+            parts.ok_or_else(|| Error::invalid("That cursor did not come from session/list."))
+        });
+        let page = self
+            .services
+            .journal
+            .sessions(folder.as_deref().map(Path::to_string_lossy).as_deref(), after.transpose()?)?;
+        let next_cursor =
+            page.sessions.last().filter(|_| page.more).map(|last| format!("{} {}", last.updated, last.id));
+        let open = self.open.lock();
+        let with_status = |record: SessionRecord| {
+            let status = open.get(&record.id).map_or(Status::Idle, |session| session.status());
+            (record, status)
+        };
+        Ok(SessionPage { sessions: page.sessions.into_iter().map(with_status).collect(), next_cursor })
+    }
+
+    /// Ends its turn and its background commands, and frees what it holds. It stays saved.
+    pub async fn close(&self, id: &str) {
+        let session = self.open.lock().remove(id);
+        if let Some(session) = session {
+            session.close().await;
+        }
+    }
+
+    pub async fn close_all(&self) {
+        let ids: Vec<String> = self.open.lock().keys().cloned().collect();
+        futures::future::join_all(ids.iter().map(|id| self.close(id))).await;
+    }
+
+    /// Deleting a session that does not exist succeeds.
+    pub async fn delete(&self, id: &str) -> Result<()> {
+        self.close(id).await;
+        let (services, id) = (self.services.clone(), id.to_owned());
+        blocking(move || {
+            if services.journal.session(&id)?.is_some() {
+                let lock = session::lock(&services.journal, &id)?;
+                services.store.forget(&id)?;
+                services.journal.delete(&id)?;
+                lock.remove();
+            }
+            Ok(())
+        })
+        .await
+    }
+
+    pub fn connections(&self) -> &Connections {
+        &self.services.connections
+    }
+
+    pub fn save_connection(&self, connection: Connection) -> Result<()> {
+        self.services.connections.save(connection)?;
+        self.open.lock().values().for_each(|session| session.announce_model());
+        Ok(())
+    }
+
+    pub async fn storage(&self) -> Result<Storage> {
+        let store = self.services.store.clone();
+        let usage = blocking(move || store.usage()).await?;
+        Ok(Storage { used_bytes: usage.used, cap_bytes: usage.cap })
+    }
+
+    pub async fn cap_storage(&self, bytes: u64) -> Result<Storage> {
+        self.prune(move |store| store.set_cap(bytes)).await
+    }
+
+    pub async fn clear_storage(&self) -> Result<Storage> {
+        self.prune(Store::clear).await
+    }
+
+    async fn prune(
+        &self,
+        prune: impl FnOnce(&Store) -> belay_checkpoints::Result<()> + Send + 'static,
+    ) -> Result<Storage> {
+        let store = self.services.store.clone();
+        blocking(move || prune(&store)).await?;
+        self.open.lock().values().for_each(|session| session.announce_changes());
+        self.storage().await
+    }
+
+    fn project_folder(&self, path: &Path) -> Result<String> {
+        let refuse = |problem: &str| Error::new(FailureCode::Folder, format!("{} {problem}.", path.display()));
+        if !path.is_absolute() {
+            return Err(refuse("is not an absolute path"));
+        }
+        let real = dunce::canonicalize(path).map_err(|error| match error.kind() {
+            std::io::ErrorKind::NotFound => refuse("does not exist"),
+            _ => refuse(&format!("cannot be opened: {error}")),
+        })?;
+        if !real.is_dir() {
+            return Err(refuse("is a file. Open the folder that holds the project"));
+        }
+        if dunce::canonicalize(&self.services.data_folder).is_ok_and(|data| real.starts_with(data)) {
+            return Err(refuse("is Belay's own data, not a project"));
+        }
+        real.into_os_string().into_string().map_err(|_| refuse("has a name that is not valid Unicode"))
+    }
+}
+
+fn new_id() -> String {
+    uuid::Uuid::new_v4().to_string()
+}
+
+/// Runs disk work away from the thread that serves every session.
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    tokio::task::spawn_blocking(work).await.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
+}

@@ -100,6 +100,8 @@ wire! {
         pub tool: String,
         /// The path, query or command line.
         pub subject: String,
+        /// Where a command runs, if not in the project's own folder.
+        pub folder: Option<String>,
         /// The result in a few words, such as "9 matches".
         pub summary: Option<String>,
         /// What an edit changes.

@@ -1,0 +1,101 @@
+//! The seam between a session and whoever watches it. Knows no transport.
+
+use std::path::PathBuf;
+
+use belay_protocol::{CallMeta, Event, PromptMeta, UsageMeta};
+use futures::future::BoxFuture;
+use serde::{Deserialize, Serialize};
+
+pub trait Client: Send + Sync {
+    /// Must not wait: a turn never slows down for a client.
+    fn update(&self, session: &str, update: &Update);
+    /// Whether it can forget a timeline, and so be sent another when history moves.
+    fn can_reset(&self) -> bool;
+    /// Dropping the future withdraws the question.
+    fn approve(&self, session: &str, approval: &Approval) -> BoxFuture<'static, Answer>;
+    /// The saved key for a server's origin, or why the keychain cannot be read.
+    fn key(&self, account: &str) -> BoxFuture<'static, Result<Option<String>, String>>;
+}
+
+#[derive(Clone, Debug)]
+pub enum Update {
+    Prompt {
+        text: String,
+        meta: PromptMeta,
+        replayed: bool,
+    },
+    Text {
+        message_id: String,
+        text: String,
+    },
+    Thought {
+        message_id: String,
+        text: String,
+    },
+    /// `first` is false once clients have heard of this call.
+    Call {
+        view: Box<CallView>,
+        first: bool,
+    },
+    Usage {
+        used: u64,
+        size: u64,
+        meta: UsageMeta,
+    },
+    Title(Option<String>),
+    /// The model that the next turn will use.
+    Model(String),
+    Event(Event),
+}
+
+/// A tool call as the user sees it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CallView {
+    pub id: String,
+    pub title: String,
+    pub kind: CallKind,
+    pub state: CallState,
+    pub path: Option<PathBuf>,
+    /// A command's output, or the reason for a failure. Saved once, as what the model read.
+    #[serde(skip)]
+    pub output: Option<String>,
+    pub meta: CallMeta,
+    /// An edit's whole text before and after, for clients that draw their own diff. Never saved.
+    #[serde(skip)]
+    pub texts: Option<(Option<String>, String)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CallKind {
+    Read,
+    Search,
+    Edit,
+    Delete,
+    Execute,
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CallState {
+    Pending,
+    Running,
+    Done,
+    Failed,
+}
+
+pub struct Approval {
+    pub view: CallView,
+    pub reason: String,
+}
+
+#[derive(Debug)]
+pub enum Answer {
+    Allow,
+    Deny {
+        note: Option<String>,
+    },
+    /// The client gave no answer, and the turn should end.
+    Cancelled,
+}

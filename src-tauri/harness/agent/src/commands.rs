@@ -1,0 +1,178 @@
+//! Restore and its kin as slash commands, for clients with no buttons for them. The model never sees one.
+
+use belay_protocol::{CallMeta, Choice, FileAction, RestorePlan, RestoreRequest, Scope, StopCause};
+
+use crate::entry::Entry;
+use crate::session::Driving;
+use crate::wording::{count, headline};
+use crate::{Answer, Approval, CallKind, CallState, CallView, Ending, Error, Result, Turn, Update};
+
+const MOST_FILES_LISTED: usize = 200;
+
+pub struct Command {
+    pub name: &'static str,
+    pub description: &'static str,
+    pub hint: Option<&'static str>,
+}
+
+pub const COMMANDS: [Command; 5] = [
+    Command { name: "checkpoints", description: "List this session's checkpoints", hint: None },
+    Command {
+        name: "restore",
+        description: "Go back to just before a prompt, keeping your own edits",
+        hint: Some("NUMBER [files|conversation] [force]"),
+    },
+    Command { name: "undo", description: "Take back one turn's file changes", hint: Some("[NUMBER] [force]") },
+    Command { name: "redo", description: "Reverse the last restore or undo", hint: Some("[force]") },
+    Command { name: "rewind", description: "Branch a new session just before a prompt", hint: Some("NUMBER") },
+];
+
+pub struct Invocation {
+    command: &'static Command,
+    words: Vec<String>,
+}
+
+/// Any other text, such as a path that starts with a slash, is a prompt.
+pub fn parse(text: &str) -> Option<Invocation> {
+    let mut words = text.trim().strip_prefix('/')?.split_whitespace().map(str::to_lowercase);
+    let name = words.next()?;
+    COMMANDS.iter().find(|command| command.name == name).map(|command| Invocation { command, words: words.collect() })
+}
+
+impl Invocation {
+    pub async fn run(self, turn: &Turn, driving: &Driving) -> Result<Ending> {
+        let text = self.answer(turn, driving).await.unwrap_or_else(|error| error.message);
+        turn.session.announce(&Update::Text { message_id: crate::new_id(), text });
+        Ok(turn.cancel.is_cancelled().then_some(StopCause::Cancelled))
+    }
+
+    async fn answer(&self, turn: &Turn, driving: &Driving) -> Result<String> {
+        let session = &turn.session;
+        let checkpoints = session.checkpoints()?;
+        let numbered = |word: &str| {
+            let found = word.parse::<usize>().ok().and_then(|number| checkpoints.get(number.checked_sub(1)?));
+            found
+                .map(|checkpoint| checkpoint.id.clone())
+                .ok_or_else(|| Error::invalid(format!("There is no checkpoint {word}. `/checkpoints` lists them.")))
+        };
+        let at =
+            |id, scope| RestoreRequest { checkpoint_id: Some(id), scope: Some(scope), ..RestoreRequest::default() };
+        let mut words: Vec<&str> = self.words.iter().map(String::as_str).collect();
+        let force = words.pop_if(|word| *word == "force").is_some();
+        let request = match (self.command.name, &words[..]) {
+            ("checkpoints", []) if checkpoints.is_empty() => {
+                return Ok("No checkpoints yet: each prompt makes one.".to_owned());
+            }
+            ("checkpoints", []) => {
+                return Ok(checkpoints
+                    .iter()
+                    .zip(1..)
+                    .map(|(checkpoint, number)| format!("{number}. {}\n", headline(&checkpoint.prompt)))
+                    .collect());
+            }
+            ("rewind", [number]) => {
+                let branch = session.rewind(numbered(number)?).await?;
+                return Ok(format!(
+                    "Session `{}` now branches before checkpoint {number}; open it from the list of sessions. Files stay as they are. \
+                     The prompt was:\n\n{}",
+                    branch.session_id, branch.prompt
+                ));
+            }
+            ("restore", [number]) => at(numbered(number)?, Scope::All),
+            ("restore", [number, "files"]) => at(numbered(number)?, Scope::Files),
+            ("restore", [number, "conversation"]) => at(numbered(number)?, Scope::Conversation),
+            ("undo", [number]) => at(numbered(number)?, Scope::Turn),
+            ("undo", []) => {
+                let last = session.changes().await?.turns.into_iter().rfind(|turn| force || !turn.undone);
+                at(last.ok_or_else(|| Error::invalid("No turn has changes to take back."))?.checkpoint_id, Scope::Turn)
+            }
+            ("redo", []) => {
+                let head = session.state().conversation.head;
+                let path = session.services.journal.path::<Entry>(session.id(), head)?;
+                let last = path.iter().rfind(|saved| matches!(saved.body, Entry::Restore(_)));
+                let id = last.ok_or_else(|| Error::invalid("There is no restore to redo."))?.id;
+                RestoreRequest { restore_id: Some(id.to_string()), ..RestoreRequest::default() }
+            }
+            (name, _) => {
+                return Err(Error::invalid(format!("Usage: `/{name} {}`", self.command.hint.unwrap_or_default())));
+            }
+        };
+        self.confirm_and_restore(turn, driving, request, force).await
+    }
+
+    async fn confirm_and_restore(
+        &self,
+        turn: &Turn,
+        driving: &Driving,
+        request: RestoreRequest,
+        force: bool,
+    ) -> Result<String> {
+        let session = &turn.session;
+        let plan = session.preview(request.clone()).await?;
+        if plan.files.is_empty() && plan.turns_dropped + plan.turns_returned == 0 {
+            return Ok(format!("There is nothing to take back.\n\n{}", describe(&plan, force)));
+        }
+        let description = describe(&plan, force);
+        let plain_undo = self.command.name == "undo" && !force && plan.files.iter().all(|file| !file.doubtful);
+        if !plain_undo && !self.confirm(turn, &description).await {
+            return Ok("Nothing was changed.".to_owned());
+        }
+        let choices = force.then(|| plan.files.iter().map(|file| (file.path.clone(), Choice::Revert)).collect());
+        let done =
+            session.restore_while(driving, RestoreRequest { plan_id: Some(plan.plan_id), choices, ..request }).await?;
+        let prompt = done.prompt.map(|prompt| format!("\nThe prompt was:\n\n{prompt}")).unwrap_or_default();
+        Ok(format!("Done. `/redo` reverses this.\n\n{description}{prompt}"))
+    }
+
+    async fn confirm(&self, turn: &Turn, description: &str) -> bool {
+        let title = format!("/{} {}", self.command.name, self.words.join(" ")).trim_end().to_owned();
+        let mut view = CallView {
+            id: crate::new_id(),
+            meta: CallMeta { tool: self.command.name.to_owned(), subject: title.clone(), ..CallMeta::default() },
+            title,
+            kind: CallKind::Other,
+            state: CallState::Pending,
+            path: None,
+            output: Some(description.to_owned()),
+            texts: None,
+        };
+        turn.session.announce(&Update::Call { view: Box::new(view.clone()), first: true });
+        let approval = Approval { view: view.clone(), reason: "A restore is shown before it happens".to_owned() };
+        let allowed = matches!(turn.session.ask(&approval, &turn.cancel).await, Answer::Allow);
+        view.state = if allowed { CallState::Done } else { CallState::Failed };
+        turn.session.announce(&Update::Call { view: Box::new(view), first: false });
+        allowed
+    }
+}
+
+fn describe(plan: &RestorePlan, force: bool) -> String {
+    let mut lines = Vec::new();
+    for file in plan.files.iter().take(MOST_FILES_LISTED) {
+        let action = match file.action {
+            _ if file.suggested == Choice::Keep && !force => "left as it is (add `force` to take it back)",
+            FileAction::Conflict => "overwrite the conflicting part",
+            FileAction::Merge => "revert, keeping the other edits",
+            FileAction::Revert => "revert",
+            FileAction::Recreate => "bring back",
+            FileAction::Delete => "delete",
+        };
+        let why = file.doubt.as_ref().map(|doubt| format!(" {}", doubt.why)).unwrap_or_default();
+        lines.push(format!("`{}`: {action}. {}.{why}", file.path, file.story));
+    }
+    if plan.files.len() > MOST_FILES_LISTED {
+        lines.push(format!("And {} more.", plan.files.len() - MOST_FILES_LISTED));
+    }
+    if plan.turns_dropped > 0 {
+        lines.push(format!(
+            "Leaving the conversation: {} ({}).",
+            count(plan.turns_dropped, "turn"),
+            count(plan.messages_dropped, "message")
+        ));
+    }
+    if plan.turns_returned > 0 {
+        lines.push(format!("Coming back: {}.", count(plan.turns_returned, "turn")));
+    }
+    lines.extend(plan.notes.iter().cloned());
+    lines.extend(plan.uncovered.iter().take(10).map(|gap| format!("Not covered: `{}` ({}).", gap.path, gap.reason)));
+    lines.iter().map(|line| format!("- {line}\n")).collect()
+}

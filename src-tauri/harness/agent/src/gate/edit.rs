@@ -1,0 +1,83 @@
+//! Calls that change one file. The tool proposes, the user sees the diff, and checkpoints write.
+
+use std::sync::Arc;
+
+use belay_permissions::{Action, Decision, Verdict};
+use belay_tools::{Edit, Proposal, display_text};
+
+use super::Passage;
+use crate::entry::CallResult;
+use crate::{CallState, CallView, Error, Result, Session, blocking, diff};
+
+/// Past this, a client that draws its own diffs is sent ours.
+const MOST_WHOLE_TEXT_BYTES: usize = 1 << 20;
+
+pub async fn run(passage: &mut Passage<'_>, edit: Edit, decision: Decision) -> Result<CallResult> {
+    let session = passage.turn.session.clone();
+    let mut proposed = propose(passage, &edit).await;
+    // A failed match quotes the file, so it is as good as a read.
+    let readable = session.policy.judge(&Action::Read(edit.path().to_owned())).verdict == Verdict::Allow;
+    if decision.verdict != Verdict::Allow && (proposed.is_ok() || !readable) {
+        if let Some(refusal) = passage.refusal(decision).await {
+            return Ok(refusal);
+        }
+        // The user may have saved the file while the question waited.
+        proposed = match proposed {
+            Ok(approved) => propose(passage, &edit).await.and_then(|now| {
+                let moved = || {
+                    Error::invalid(format!(
+                        "{} now leads to another file, so nothing was written.",
+                        passage.view.meta.subject
+                    ))
+                };
+                if now.path == approved.path { Ok(now) } else { Err(moved()) }
+            }),
+            failed => failed,
+        };
+    }
+    let proposal = match proposed {
+        Ok(proposal) => proposal,
+        Err(problem) => return Ok(passage.fail(problem)),
+    };
+    passage.start()?;
+    let (writer, label) = (session.clone(), session.label(Some(&passage.view.id), None));
+    Ok(match blocking(move || write(&writer, &label, &proposal).map(|()| proposal)).await {
+        Ok(Proposal { path, message, fingerprint, .. }) => {
+            session.announce_changes();
+            let saw = fingerprint.filter(|_| path.to_str().is_some()).map(|fingerprint| (path, fingerprint));
+            CallResult { saw, ..passage.finish(CallState::Done, message) }
+        }
+        Err(problem) => passage.fail(format!("Nothing was written: {problem}")),
+    })
+}
+
+/// Also puts the proposal's diff on the call.
+async fn propose(passage: &mut Passage<'_>, edit: &Edit) -> Result<Proposal> {
+    let seen = passage.turn.session.state().conversation.seen.get(edit.path()).cloned();
+    let (edit, mut view) = (edit.clone(), passage.view.clone());
+    let (proposal, view) = blocking(move || {
+        let proposal = edit.propose(seen.as_ref()).map_err(Error::invalid)?;
+        describe(&proposal, &mut view);
+        Result::Ok((proposal, view))
+    })
+    .await?;
+    passage.view = view;
+    Ok(proposal)
+}
+
+fn describe(proposal: &Proposal, view: &mut CallView) {
+    let (before, after) = (proposal.before.as_deref().map(display_text), proposal.after.as_deref().map(display_text));
+    view.meta.diff =
+        Some(diff::diff(&view.meta.subject, before.as_deref().map(str::as_bytes), after.as_deref().map(str::as_bytes)));
+    let bytes: usize = [&before, &after].into_iter().flatten().map(String::len).sum();
+    view.texts = (bytes <= MOST_WHOLE_TEXT_BYTES).then(|| (before, after.unwrap_or_default()));
+}
+
+fn write(session: &Arc<Session>, label: &str, proposal: &Proposal) -> Result<()> {
+    let (folder, path) = (session.folder()?, &proposal.path);
+    match &proposal.after {
+        None if proposal.removes_link => folder.remove_link(session.id(), label, path)?,
+        after => folder.write(session.id(), label, path, proposal.before.as_deref(), after.as_deref())?,
+    };
+    Ok(())
+}

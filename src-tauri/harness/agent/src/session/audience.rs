@@ -1,0 +1,174 @@
+//! The clients attached to a session: what they are shown, and what they are asked.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use belay_checkpoints::Folder;
+use belay_protocol::{Event, FailureCode, Status, UsageMeta};
+use tokio_util::sync::CancellationToken;
+
+use super::{Session, State};
+use crate::{Answer, Approval, Client, Result, Update, outbox, restore, timeline};
+
+/// The login shell is asked for its variables before any command needs them, but after a prompt sent at once.
+const LOGIN_SHELL_DELAY: Duration = Duration::from_millis(50);
+
+impl Session {
+    /// Mends the session if it needs it, shows it to `client` (with its history or not), and keeps it informed.
+    pub async fn attach(self: &Arc<Self>, client: Arc<dyn Client>, with_history: bool) -> Result<()> {
+        let folder = self.folder();
+        let environment = self.services.environment.clone();
+        tokio::spawn(async move {
+            tokio::time::sleep(LOGIN_SHELL_DELAY).await;
+            environment.prepare();
+        });
+        if !self.is_busy() {
+            match self.drive().await {
+                Ok(_) => {}
+                // Another process's turn can be read as far as it has come.
+                Err(error) if error.code == FailureCode::Busy => self.catch_up()?,
+                Err(error) => return Err(error),
+            }
+        }
+        let window = self.services.connections.in_use().1;
+        {
+            let mut state = self.state();
+            state.window = window;
+            self.replay(&state, client.as_ref(), with_history)?;
+            state.add(client.clone());
+        }
+        let event = match folder {
+            Ok(folder) => Event::Coverage(restore::coverage(&folder.coverage())),
+            Err(error) => Event::Coverage(restore::no_coverage(error.message)),
+        };
+        client.update(&self.id, &Update::Event(event));
+        Ok(())
+    }
+
+    /// Keeps `client` informed from now on.
+    pub fn inform(&self, client: Arc<dyn Client>) {
+        self.state().add(client);
+    }
+
+    /// Shows something that is still going on, and keeps it for a client that attaches meanwhile.
+    pub(crate) fn show(&self, update: Update) {
+        let mut state = self.state();
+        state.send(&self.id, &update);
+        if !state.unsaved.last_mut().is_some_and(|last| outbox::join(last, &update)) {
+            state.unsaved.push(update);
+        }
+    }
+
+    /// Tells the clients that are here now.
+    pub(crate) fn announce(&self, update: &Update) {
+        self.state().send(&self.id, update);
+    }
+
+    pub(crate) fn announce_problem(&self, message: String) {
+        tracing::warn!(session = self.id, "{message}");
+        self.announce(&Update::Event(Event::Problem { message }));
+    }
+
+    pub(crate) fn announce_changes(&self) {
+        self.announce(&Update::Event(Event::ChangesMoved));
+    }
+
+    pub(crate) fn announce_usage(&self) {
+        let state = self.state();
+        state.send(&self.id, &state.usage());
+    }
+
+    pub(crate) fn announce_model(&self) {
+        if let Some(name) = self.model_name() {
+            self.state().window = self.services.connections.in_use().1;
+            self.announce(&Update::Model(name));
+            self.announce_usage();
+        }
+    }
+
+    pub(crate) fn set_status(&self, status: Status) {
+        let mut state = self.state();
+        state.status = status;
+        state.send(&self.id, &self.status_update(&state));
+    }
+
+    pub(crate) fn set_title(&self, title: Option<String>) -> Result<()> {
+        self.services.journal.touch(&self.id, title.as_deref())?;
+        let mut state = self.state();
+        if state.title != title {
+            state.title.clone_from(&title);
+            state.send(&self.id, &Update::Title(title));
+        }
+        Ok(())
+    }
+
+    /// Asks every client. The first answer wins and withdraws the rest; with nobody attached, it waits.
+    pub(crate) async fn ask(&self, approval: &Approval, cancel: &CancellationToken) -> Answer {
+        self.set_status(Status::NeedsYou);
+        let clients = self.state().clients.clone();
+        let questions = clients.iter().map(|client| client.approve(&self.id, approval));
+        let first = futures::future::select_all(questions.chain([Box::pin(std::future::pending()) as _]));
+        let answer = cancel.run_until_cancelled(first).await.map_or(Answer::Cancelled, |(answer, ..)| answer);
+        self.set_status(Status::Working);
+        answer
+    }
+
+    pub(super) fn follow_coverage(self: &Arc<Self>, folder: &Folder) {
+        let session = Arc::downgrade(self);
+        let runtime = tokio::runtime::Handle::current();
+        folder.on_coverage(move |coverage| {
+            // Not from this thread: it could end up holding the last handle to the folder that it serves.
+            let (listening, session, coverage) =
+                (session.strong_count() > 0, session.clone(), restore::coverage(coverage));
+            runtime.spawn(async move {
+                session.upgrade().map(|session| session.announce(&Update::Event(Event::Coverage(coverage))))
+            });
+            listening
+        });
+    }
+
+    pub(super) fn replay(&self, state: &State, client: &dyn Client, with_history: bool) -> Result<()> {
+        let send = |update: &Update| client.update(&self.id, update);
+        if with_history {
+            let path = self.services.journal.path(&self.id, state.conversation.head)?;
+            send(&Update::Event(Event::Reset));
+            path.iter().flat_map(|saved| timeline::updates(saved, true)).for_each(|update| send(&update));
+            state.unsaved.iter().for_each(send);
+            send(&Update::Event(Event::Replayed));
+        }
+        if state.conversation.head != 0 {
+            send(&state.usage());
+        }
+        send(&self.status_update(state));
+        Ok(())
+    }
+
+    fn status_update(&self, state: &State) -> Update {
+        Update::Event(Event::Status {
+            status: state.status,
+            title: state.title.clone(),
+            folder: self.root.display().to_string(),
+        })
+    }
+}
+
+impl State {
+    pub(super) fn send(&self, session: &str, update: &Update) {
+        self.clients.iter().for_each(|client| client.update(session, update));
+    }
+
+    pub(super) fn forget_unsaved_call(&mut self, id: &str) {
+        self.unsaved.retain(|update| matches!(update, Update::Call { view, .. } if view.id != id));
+    }
+
+    fn add(&mut self, client: Arc<dyn Client>) {
+        if !self.clients.iter().any(|known| Arc::ptr_eq(known, &client)) {
+            self.clients.push(client);
+        }
+    }
+
+    fn usage(&self) -> Update {
+        let (used, meta) = self.conversation.usage();
+        Update::Usage { used, size: self.window.tokens, meta: UsageMeta { size_assumed: self.window.assumed, ..meta } }
+    }
+}

@@ -1,0 +1,225 @@
+//! One live session: its state, and the right to drive it. It belongs to the harness, not to a client.
+
+mod audience;
+mod recovery;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use belay_checkpoints::Folder;
+use belay_journal::{EntryId, Journal, SessionLock, SessionRecord};
+use belay_permissions::Policy;
+use belay_process::Jobs;
+use belay_protocol::{Event, FailureCode, Status};
+use parking_lot::{Mutex, MutexGuard};
+use tokio::sync::OwnedMutexGuard;
+use tokio_util::sync::CancellationToken;
+
+use crate::connection::Window;
+use crate::conversation::Conversation;
+use crate::entry::Entry;
+use crate::restore::Preview;
+use crate::{Client, Error, Result, Services, Update, blocking, timeline};
+
+pub struct Session {
+    pub(crate) id: String,
+    root: PathBuf,
+    pub(crate) tour: bool,
+    pub(crate) services: Arc<Services>,
+    pub(crate) policy: Policy,
+    pub(crate) jobs: Jobs,
+    folder: OnceLock<Folder>,
+    /// Never held across an await.
+    state: Mutex<State>,
+    driver: Arc<tokio::sync::Mutex<()>>,
+}
+
+pub(crate) struct State {
+    pub conversation: Conversation,
+    pub title: Option<String>,
+    pub window: Window,
+    /// Set from the arrival of a prompt until its answer.
+    pub turn: Option<CancellationToken>,
+    /// The latest preview, from which its diffs are drawn.
+    pub preview: Option<Arc<Preview>>,
+    status: Status,
+    /// Nothing has been read from the journal since it was last checked for the marks of a crash.
+    mended: bool,
+    clients: Vec<Arc<dyn Client>>,
+    /// What clients have been shown that is not in the journal yet.
+    unsaved: Vec<Update>,
+}
+
+/// Proves that nothing else, in any process, is adding to this session.
+pub(crate) struct Driving {
+    _everywhere: SessionLock,
+    _here: OwnedMutexGuard<()>,
+}
+
+impl Session {
+    pub(crate) fn open(services: Arc<Services>, record: SessionRecord) -> Arc<Self> {
+        let root = PathBuf::from(record.folder);
+        let state = State {
+            conversation: Conversation::default(),
+            title: record.title,
+            window: Window::of(None),
+            turn: None,
+            preview: None,
+            status: Status::Idle,
+            mended: true,
+            clients: Vec::new(),
+            unsaved: Vec::new(),
+        };
+        Arc::new(Self {
+            id: record.id,
+            tour: record.tour,
+            policy: Policy::new(&root, &services.data_folder, std::env::home_dir().as_deref()),
+            jobs: Jobs::new(services.environment.clone()),
+            root,
+            services,
+            folder: OnceLock::new(),
+            state: Mutex::new(state),
+            driver: Arc::default(),
+        })
+    }
+
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn is_tour(&self) -> bool {
+        self.tour
+    }
+
+    pub fn status(&self) -> Status {
+        self.state().status
+    }
+
+    /// The model that the next turn will use, if one is set up.
+    pub fn model_name(&self) -> Option<String> {
+        if self.tour { Some(crate::tour::MODEL_NAME.to_owned()) } else { self.services.connections.in_use().0 }
+    }
+
+    pub fn cancel(&self) {
+        if let Some(turn) = &self.state().turn {
+            turn.cancel();
+        }
+    }
+
+    /// The command lines that left something running.
+    pub fn background_commands(&self) -> Vec<String> {
+        self.jobs.list().into_iter().map(|job| job.command).collect()
+    }
+
+    pub async fn stop_background_commands(&self) -> Result<()> {
+        let stopped = futures::future::join_all(self.jobs.list().iter().map(|job| self.jobs.stop(job.id))).await;
+        let Some(folder) = self.folder.get().cloned().filter(|_| !stopped.is_empty()) else { return Ok(()) };
+        let id = self.id.clone();
+        Ok(blocking(move || folder.set_background_job(&id, None)).await?)
+    }
+
+    pub(crate) fn is_busy(&self) -> bool {
+        self.state().turn.is_some()
+    }
+
+    pub(crate) async fn close(&self) {
+        self.cancel();
+        let _idle = self.driver.lock().await;
+        if let Err(error) = self.stop_background_commands().await {
+            self.announce_problem(error.message);
+        }
+        let mut state = self.state();
+        state.send(&self.id, &Update::Event(Event::Closed));
+        state.clients.clear();
+    }
+
+    pub(crate) fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock()
+    }
+
+    /// The working folder's checkpoints. The first call starts the first capture.
+    pub(crate) fn folder(self: &Arc<Self>) -> Result<Folder> {
+        if !self.root.is_dir() {
+            let message = format!(
+                "The folder {} is gone. If it was renamed or moved, open it at its new place.",
+                self.root.display()
+            );
+            return Err(Error::new(FailureCode::Folder, message));
+        }
+        if let Some(folder) = self.folder.get() {
+            return Ok(folder.clone());
+        }
+        let folder = self.services.store.folder(&self.root)?;
+        if self.folder.set(folder.clone()).is_ok() {
+            self.follow_coverage(&folder);
+        }
+        Ok(folder)
+    }
+
+    /// Waits for the right to add entries, then catches up with other processes and mends what a crash left.
+    pub(crate) async fn drive(self: &Arc<Self>) -> Result<Driving> {
+        let here = self.driver.clone().lock_owned().await;
+        let driving = Driving { _everywhere: lock(&self.services.journal, &self.id)?, _here: here };
+        self.catch_up()?;
+        let sound = {
+            let state = self.state();
+            state.mended && !state.conversation.turn_open
+        };
+        if !sound {
+            self.recover(&driving).await?;
+            self.state().mended = true;
+        }
+        Ok(driving)
+    }
+
+    /// Saves an entry after the head, then shows it.
+    pub(crate) fn record(&self, _: &Driving, entry: Entry) -> Result<EntryId> {
+        let mut state = self.state();
+        let head = state.conversation.head;
+        let saved = self.services.journal.append(&self.id, head + 1, head, entry)?;
+        match &saved.body {
+            Entry::Result(result) => state.forget_unsaved_call(&result.view.id),
+            Entry::Started => {}
+            _ => state.unsaved.clear(),
+        }
+        timeline::updates(&saved, false).iter().for_each(|update| state.send(&self.id, update));
+        state.conversation.push(saved);
+        Ok(head + 1)
+    }
+
+    /// Saves an entry after `parent`, which moves the conversation there unless it is the head.
+    pub(crate) fn record_after(&self, driving: &Driving, parent: EntryId, entry: Entry) -> Result<()> {
+        let head = self.state().conversation.head;
+        if parent == head {
+            return self.record(driving, entry).map(drop);
+        }
+        self.services.journal.append(&self.id, head + 1, parent, entry)?;
+        self.catch_up()
+    }
+
+    /// Follows the journal's head, if it has moved other than by [`Self::record`].
+    pub(crate) fn catch_up(&self) -> Result<()> {
+        let mut state = self.state();
+        let head = self.services.journal.head(&self.id)?;
+        if head == state.conversation.head {
+            return Ok(());
+        }
+        // The first reading moves nothing: there is no history yet that a client could have been shown.
+        let watching = if state.conversation.head == 0 { Vec::new() } else { state.clients.clone() };
+        state.conversation = self.services.journal.path(&self.id, head)?.into_iter().collect();
+        state.unsaved.clear();
+        state.mended = false;
+        watching.iter().try_for_each(|client| self.replay(&state, client.as_ref(), client.can_reset()))
+    }
+}
+
+pub(crate) fn lock(journal: &Journal, session: &str) -> Result<SessionLock> {
+    let busy = || {
+        Error::new(FailureCode::Busy, "This session is working in another Belay process. Try again when it is idle.")
+    };
+    journal.lock(session)?.ok_or_else(busy)
+}

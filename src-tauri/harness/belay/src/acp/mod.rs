@@ -1,0 +1,152 @@
+//! Serves the Agent Client Protocol to one client. The only place that knows ACP's types.
+
+mod extensions;
+mod peer;
+mod sessions;
+mod updates;
+
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use agent_client_protocol as acp;
+use agent_client_protocol::schema::ProtocolVersion;
+use agent_client_protocol::v1::{ConnectionTo, Dispatch, Responder, schema};
+use belay_agent::{Agent, Session};
+use belay_protocol::{Failure, FailureCode};
+use futures::FutureExt;
+use futures::future::BoxFuture;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use self::peer::Peer;
+
+/// How long the end of the process waits for turns to stop, and for the client to read.
+pub const FAREWELL: Duration = Duration::from_secs(2);
+
+pub async fn serve(agent: Arc<Agent>, transport: impl acp::ConnectTo<acp::Agent> + 'static) -> acp::Result<()> {
+    let peer = OnceLock::new();
+    let on_message = async move |message: Dispatch, connection: ConnectionTo<acp::Client>| {
+        let peer: &Arc<Peer> = peer.get_or_init(|| Arc::new(Peer::new(connection)));
+        let link = Link { agent: agent.clone(), peer: peer.clone() };
+        match message {
+            Dispatch::Request(request, responder) => {
+                let (method, params) = request.into_parts();
+                respond(link.request(&method, params, &responder), responder);
+            }
+            Dispatch::Notification(notification) if notification.method() == "session/cancel" => {
+                link.cancel(notification.params())
+            }
+            message => return Ok(acp::Handled::No { message, retry: false }),
+        }
+        Ok(acp::Handled::Yes)
+    };
+    acp::Agent
+        .v1()
+        .name("belay")
+        .on_receive_dispatch(on_message, acp::on_receive_dispatch!())
+        .connect_to(transport)
+        .await
+}
+
+/// One client and the agent.
+#[derive(Clone)]
+struct Link {
+    agent: Arc<Agent>,
+    peer: Arc<Peer>,
+}
+
+/// The part of a request that may wait. What must keep the order of messages has been done when it is returned.
+type Work = BoxFuture<'static, Result<Value>>;
+type Result<T> = std::result::Result<T, Refusal>;
+
+/// An error on its way to the client.
+struct Refusal(acp::Error);
+
+impl Link {
+    fn request(self, method: &str, params: Value, responder: &Responder) -> Result<Work> {
+        Ok(match method {
+            "initialize" => work(std::future::ready(Ok(self.initialize(parse(params)?)))),
+            "session/new" => work(self.new_session(parse(params)?)),
+            "session/load" => work(self.load(parse(params)?)),
+            "session/resume" => work(self.resume(parse(params)?)),
+            "session/list" => work(self.list(parse(params)?)),
+            "session/close" => work(self.close(parse(params)?)),
+            "session/delete" => work(self.delete(parse(params)?)),
+            "session/set_config_option" => work(self.set_option(parse(params)?)),
+            "session/prompt" => work(self.prompt(parse(params)?, responder.cancellation())?),
+            _ => self.extension(method, params)?,
+        })
+    }
+
+    fn initialize(&self, request: schema::InitializeRequest) -> schema::InitializeResponse {
+        self.peer.introduce(&request.client_capabilities);
+        let sessions = schema::SessionCapabilities::new()
+            .list(schema::SessionListCapabilities::new())
+            .delete(schema::SessionDeleteCapabilities::new())
+            .resume(schema::SessionResumeCapabilities::new())
+            .close(schema::SessionCloseCapabilities::new());
+        let capabilities = schema::AgentCapabilities::new()
+            .load_session(true)
+            .prompt_capabilities(schema::PromptCapabilities::new().embedded_context(true))
+            .session_capabilities(sessions)
+            .meta(meta(json!({"version": 1, "methods": belay_protocol::METHOD_NAMES})));
+        schema::InitializeResponse::new(ProtocolVersion::V1)
+            .agent_capabilities(capabilities)
+            .agent_info(schema::Implementation::new("belay", env!("CARGO_PKG_VERSION")).title("Belay".to_owned()))
+    }
+
+    fn cancel(&self, params: &Value) {
+        if let Some(session) = params["sessionId"].as_str().and_then(|id| self.agent.session(id).ok()) {
+            session.cancel();
+        }
+    }
+
+    /// A client that acts on a session hears from it afterwards.
+    fn session(&self, id: &str) -> Result<Arc<Session>> {
+        let session = self.agent.session(id)?;
+        session.inform(self.peer.clone());
+        Ok(session)
+    }
+}
+
+/// In a task of its own, so that a turn neither holds up the connection nor ends with it.
+fn respond(work: Result<Work>, responder: Responder) {
+    tokio::spawn(async move {
+        let result = async { work?.await }.await;
+        responder.respond_with_result(result.map_err(|Refusal(error)| error)).ok();
+    });
+}
+
+fn work<T: Serialize>(answer: impl Future<Output = Result<T>> + Send + 'static) -> Work {
+    answer
+        .map(|answer| serde_json::to_value(answer?).map_err(|error| Refusal(acp::Error::into_internal_error(error))))
+        .boxed()
+}
+
+fn parse<T: DeserializeOwned>(params: Value) -> Result<T> {
+    let params = if params.is_null() { json!({}) } else { params };
+    Ok(serde_json::from_value(params)
+        .map_err(|error| belay_agent::Error::invalid(format!("Invalid parameters: {error}.")))?)
+}
+
+/// A `_meta` object with `value` under Belay's name.
+fn meta(value: impl Serialize) -> schema::Meta {
+    schema::Meta::from_iter([("belay".to_owned(), json!(value))])
+}
+
+fn from_meta<T: DeserializeOwned + Default>(meta: Option<&schema::Meta>) -> T {
+    meta.and_then(|meta| T::deserialize(meta.get("belay")?).ok()).unwrap_or_default()
+}
+
+impl From<belay_agent::Error> for Refusal {
+    fn from(error: belay_agent::Error) -> Self {
+        let code = match error.code {
+            FailureCode::Invalid | FailureCode::Folder => -32602,
+            FailureCode::UnknownSession => -32002,
+            _ => -32603,
+        };
+        let failure = Failure { code: error.code, prompt_withdrawn: error.prompt_withdrawn };
+        Self(acp::Error::new(code, error.message.replace(['\r', '\n'], " ")).data(json!(failure)))
+    }
+}

@@ -1,0 +1,105 @@
+//! The agent's updates in ACP's shapes. `extended` means that the client takes Belay's events and hunks.
+
+use agent_client_protocol::v1::schema::*;
+use belay_agent::{COMMANDS, CallKind, CallState, CallView, Update};
+use belay_protocol::CallMeta;
+
+use super::meta;
+
+pub fn to_acp(update: &Update, extended: bool) -> Option<SessionUpdate> {
+    let chunk =
+        |id: &str, text: &str| ContentChunk::new(text.to_owned().into()).message_id(MessageId::new(id.to_owned()));
+    Some(match update {
+        // A plain client already shows the prompt that it sent.
+        Update::Prompt { replayed: false, .. } if !extended => return None,
+        Update::Prompt { text, meta: prompt, .. } => {
+            SessionUpdate::UserMessageChunk(chunk(&format!("p{}", prompt.checkpoint_id), text).meta(meta(prompt)))
+        }
+        Update::Text { message_id, text } => SessionUpdate::AgentMessageChunk(chunk(message_id, text)),
+        Update::Thought { message_id, text } => SessionUpdate::AgentThoughtChunk(chunk(message_id, text)),
+        Update::Call { view, first: true } => SessionUpdate::ToolCall(call_update(view, extended).try_into().ok()?),
+        Update::Call { view, first: false } => SessionUpdate::ToolCallUpdate(call_update(view, extended)),
+        Update::Usage { used, size, meta: parts } => {
+            SessionUpdate::UsageUpdate(UsageUpdate::new(*used, *size).meta(meta(parts)))
+        }
+        Update::Title(title) => SessionUpdate::SessionInfoUpdate(SessionInfoUpdate::new().title(title.clone())),
+        Update::Model(name) => SessionUpdate::ConfigOptionUpdate(ConfigOptionUpdate::new(options(Some(name)))),
+        Update::Event(_) => return None,
+    })
+}
+
+pub fn call_update(view: &CallView, extended: bool) -> ToolCallUpdate {
+    let kind = match view.kind {
+        CallKind::Read => ToolKind::Read,
+        CallKind::Search => ToolKind::Search,
+        CallKind::Edit => ToolKind::Edit,
+        CallKind::Delete => ToolKind::Delete,
+        CallKind::Execute => ToolKind::Execute,
+        CallKind::Other => ToolKind::Other,
+    };
+    let status = match view.state {
+        CallState::Pending => ToolCallStatus::Pending,
+        CallState::Running => ToolCallStatus::InProgress,
+        CallState::Done => ToolCallStatus::Completed,
+        CallState::Failed => ToolCallStatus::Failed,
+    };
+    let mut fields = ToolCallUpdateFields::new()
+        .title(view.title.clone())
+        .name(view.meta.tool.clone())
+        .kind(kind)
+        .status(status)
+        .locations(view.path.iter().map(ToolCallLocation::new).collect::<Vec<_>>());
+    if extended {
+        fields = fields.content(view.output.iter().cloned().map(ToolCallContent::from).collect::<Vec<_>>());
+        return ToolCallUpdate::new(view.id.clone(), fields).meta(meta(&view.meta));
+    }
+    if view.kind == CallKind::Execute {
+        fields = fields.raw_input(serde_json::json!({"command": view.meta.subject}));
+    }
+    ToolCallUpdate::new(view.id.clone(), fields.content(plain_content(view)))
+}
+
+/// A plain client draws text as Markdown, so output and commands are fenced.
+fn plain_content(view: &CallView) -> Vec<ToolCallContent> {
+    let CallMeta { diff, subject, .. } = &view.meta;
+    let change = match (&view.texts, &view.path, diff) {
+        (Some((old, new)), Some(path), _) => Some(Diff::new(path, new).old_text(old.clone()).into()),
+        (_, _, Some(diff)) => Some(fenced("diff", &belay_agent::unified(diff)).into()),
+        _ => None,
+    };
+    let text = match (view.kind, &view.output) {
+        (CallKind::Other, output) => output.clone(),
+        (_, Some(output)) => Some(fenced("", output)),
+        // A title may be shortened, and an approval must show the whole line.
+        (CallKind::Execute, None) => Some(fenced("sh", subject)),
+        (_, None) => None,
+    };
+    change.into_iter().chain(text.map(ToolCallContent::from)).collect()
+}
+
+fn fenced(language: &str, text: &str) -> String {
+    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run.max(2) + 1);
+    format!("{fence}{language}\n{}\n{fence}", text.trim_end_matches('\n'))
+}
+
+pub fn options(model: Option<&str>) -> Vec<SessionConfigOption> {
+    let select = |name: &str| {
+        SessionConfigOption::select(
+            "model",
+            "Model",
+            name.to_owned(),
+            vec![SessionConfigSelectOption::new(name.to_owned(), name)],
+        )
+        .category(SessionConfigOptionCategory::Model)
+    };
+    model.map(select).into_iter().collect()
+}
+
+pub fn commands() -> SessionUpdate {
+    let commands = COMMANDS.iter().map(|command| {
+        let input = command.hint.map(|hint| AvailableCommandInput::Unstructured(UnstructuredCommandInput::new(hint)));
+        AvailableCommand::new(command.name, command.description).input(input)
+    });
+    SessionUpdate::AvailableCommandsUpdate(AvailableCommandsUpdate::new(commands.collect()))
+}
