@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::platform::{self, Tree};
 use crate::running::{self, Running};
-use crate::{Command, Ending, Environment, OWNER, Outcome};
+use crate::{Command, Ending, Environment, Outcome, new_mark};
 
 /// How many logs of finished commands a session keeps.
 const KEPT_LOGS: usize = 8;
@@ -45,9 +45,7 @@ struct State {
 
 impl Jobs {
     pub fn new(environment: Environment) -> Self {
-        static SESSIONS: AtomicU32 = AtomicU32::new(0);
-        let mark = format!("{}{}-", *OWNER, SESSIONS.fetch_add(1, Ordering::Relaxed));
-        Self { environment, mark, started: AtomicU32::new(0), state: Arc::default() }
+        Self { environment, mark: new_mark(), started: AtomicU32::new(0), state: Arc::default() }
     }
 
     /// Runs a command until its shell exits, handing all its output to `on_output` as it comes.

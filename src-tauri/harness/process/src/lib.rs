@@ -14,6 +14,7 @@ mod platform;
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 pub use environment::Environment;
@@ -80,3 +81,9 @@ fn find_program(name: &str) -> Option<PathBuf> {
 /// Starts the name of all that belongs to this run of the harness, and to no other.
 static OWNER: LazyLock<String> =
     LazyLock::new(|| format!("belay-{:016x}-", RandomState::new().hash_one(std::process::id())));
+
+/// A name for some processes, which starts no other name than those made from it.
+fn new_mark() -> String {
+    static MARKS: AtomicU32 = AtomicU32::new(0);
+    format!("{}{}-", *OWNER, MARKS.fetch_add(1, Ordering::Relaxed))
+}

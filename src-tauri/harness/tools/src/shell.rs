@@ -57,6 +57,11 @@ impl Shell {
         &self.command
     }
 
+    /// Where it runs, unless that is the project's own folder.
+    pub fn folder(&self) -> Option<&str> {
+        Some(self.folder.shown.as_str()).filter(|&shown| shown != ".")
+    }
+
     /// `on_output` gets all the output as it comes, uncapped. To stop the command, cancel and await the result.
     pub async fn run(
         &self,
@@ -99,7 +104,7 @@ impl Shell {
     }
 
     pub(crate) fn actions(&self) -> Vec<Action> {
-        let elsewhere = (self.folder.shown != ".").then(|| Action::Read(self.folder.written.clone()));
+        let elsewhere = self.folder().map(|_| Action::Read(self.folder.written.clone()));
         [Action::Shell(self.command.clone())].into_iter().chain(elsewhere).collect()
     }
 
@@ -107,7 +112,7 @@ impl Shell {
         let mut lines = self.command.trim().lines();
         let first = shortened(lines.next().unwrap_or_default(), 200);
         let title = format!("Run {first}{}", if lines.next().is_some() { " …" } else { "" });
-        if self.folder.shown == "." { title } else { format!("{title} in {}", self.folder.shown) }
+        self.folder().map_or(title.clone(), |folder| format!("{title} in {folder}"))
     }
 
     fn describe(&self, ending: Ending) -> String {

@@ -10,7 +10,7 @@ use tokio::process::Command;
 
 use super::Pipe;
 use crate::environment::Variables;
-use crate::{OWNER, running};
+use crate::{new_mark, running};
 
 const DEADLINE: Duration = Duration::from_secs(5);
 const OUTPUT_BYTES: usize = 4 << 20;
@@ -47,7 +47,7 @@ async fn ask(shell: &OsStr, inherited: &Variables) -> io::Result<Variables> {
     // Version managers set themselves up in the files that only an interactive shell reads.
     command.args(["-i", "-c", SCRIPT]).env_clear().envs(inherited);
     command.current_dir(inherited.get(OsStr::new("HOME")).map_or(OsStr::new("/"), OsString::as_os_str));
-    let (mut child, tree, mut pipe) = running::spawn(command, format!("{}login-", *OWNER))?;
+    let (mut child, tree, mut pipe) = running::spawn(command, new_mark())?;
     let answer = tokio::time::timeout(DEADLINE, read_answer(&mut pipe)).await.map_err(io::Error::from).flatten();
     let failed = answer.is_err();
     // After an answer, an agent that the profile started stays: the variables point to it.

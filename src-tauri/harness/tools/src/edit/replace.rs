@@ -8,10 +8,10 @@ use super::splice::{Change, Endings, with_line_feeds};
 use super::{check_size, loose, nearest};
 use crate::arguments::Arguments;
 use crate::document::Document;
-use crate::{Result, counted, fail};
+use crate::{Result, counted, fail, shortened};
 
 /// How many places an error or a result names.
-pub(super) const PLACES: usize = 10;
+const PLACES: usize = 10;
 
 #[derive(Clone, Debug)]
 pub(super) struct Replace {
@@ -80,10 +80,14 @@ impl Replace {
         after.extend(&body[done..]);
         let message = match places.len() {
             1 if is_exact => format!("Edited {shown} at {at}."),
-            1 => format!(
-                "Edited {shown} at {at}. The match was not exact: oldStr differed in whitespace or punctuation. \
-                 The file's indentation was kept."
-            ),
+            1 => {
+                let new = &after[places[0].start..after.len() - (body.len() - done)];
+                format!(
+                    "Edited {shown} at {at}. The match was not exact: oldStr differed in whitespace or punctuation. \
+                     Fitted to the file's indentation, it now reads:\n{}",
+                    shortened(&with_line_feeds(&String::from_utf8_lossy(new)), 2000)
+                )
+            }
             count => format!("Replaced {} in {shown}, at {at}.", counted(count, "occurrence")),
         };
         Ok((after, message))

@@ -1,6 +1,7 @@
 //! Visits a folder's files in parallel, as git would see them. Never follows a link or enters `.git`.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use belay_permissions::resolve;
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
@@ -35,9 +36,17 @@ impl Walk<'_> {
         V: FnMut(&Found) -> std::io::Result<()> + Send,
     {
         self.start.metadata()?;
-        let (builder, ignored_above) = self.rules();
+        if let Some(problem) = self.start.resolved.ancestors().find_map(unreadable_rules) {
+            return fail(format!("Nothing was searched: {problem}."));
+        }
+        let (mut builder, ignored_above) = self.rules();
         let ignored_above = &ignored_above;
-        let unread = &Mutex::new((0, String::new()));
+        let unread = &Arc::new(Unread::default());
+        let skipped = unread.clone();
+        builder.filter_entry(move |entry| {
+            let problem = is_folder(entry).then(|| unreadable_rules(entry.path())).flatten();
+            problem.map(|problem| skipped.add(problem)).is_none()
+        });
         builder.build_parallel().run(|| {
             let mut visitor = visitor();
             Box::new(move |entry| {
@@ -57,13 +66,12 @@ impl Walk<'_> {
                     Err(error) => error.is_io().then(|| error.to_string()),
                 };
                 if let Some(problem) = problem {
-                    let mut unread = unread.lock();
-                    *unread = (unread.0 + 1, problem);
+                    unread.add(problem);
                 }
                 WalkState::Continue
             })
         });
-        match &*unread.lock() {
+        match &*unread.0.lock() {
             _ if self.cancel.is_cancelled() => fail("The search was cancelled."),
             (0, _) => Ok(String::new()),
             (count, example) => Ok(format!("\n[{count} could not be searched, such as {example}]")),
@@ -104,6 +112,24 @@ impl Walk<'_> {
             (start, rest) => format!("{}/{rest}", start.trim_end_matches('/')),
         }
     }
+}
+
+/// How many paths could not be searched, and one of them with its cause.
+#[derive(Default)]
+struct Unread(Mutex<(usize, String)>);
+
+impl Unread {
+    fn add(&self, problem: String) {
+        let mut unread = self.0.lock();
+        *unread = (unread.0 + 1, problem);
+    }
+}
+
+/// The walker opens any `.gitignore`, and a cloned one can be a link to `/dev/zero` or to the harness's own input.
+fn unreadable_rules(folder: &Path) -> Option<String> {
+    let rules = folder.join(".gitignore");
+    let is_stream = rules.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir());
+    is_stream.then(|| format!("{} is a pipe or device", rules.display()))
 }
 
 fn is_folder(entry: &DirEntry) -> bool {

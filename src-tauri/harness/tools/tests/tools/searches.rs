@@ -1,0 +1,116 @@
+use belay_tools::Call;
+use serde_json::{Value, json};
+use tokio_util::sync::CancellationToken;
+
+use crate::{Project, assert_has, utf16};
+
+fn needles_in(paths: &str) -> Project {
+    let project = Project::new();
+    paths.split(' ').for_each(|path| project.save(path, "needle\n"));
+    project
+}
+
+/// The files in which `grep_search` finds the needle.
+fn found(project: &Project, mut arguments: Value) -> String {
+    arguments["query"] = "needle".into();
+    let text = project.look("grep_search", arguments).unwrap().text;
+    text.lines().filter_map(|line| line.strip_suffix(":1:needle")).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn searches_skip_what_is_ignored_secret_or_closed_with_or_without_git() {
+    for git in ["plain", ".git/config"] {
+        let project = needles_in(".ci/run .env .env.example belay-data/journal build/out src/a.log src/b src/id_rsa");
+        project.save(git, if git == "plain" { "" } else { "needle\n" });
+        project.save(".gitignore", "\u{feff}build/\r\n*.log\r\n");
+        assert_eq!(found(&project, json!({})), ".ci/run .env.example src/b");
+        assert_eq!(found(&project, json!({"path": "src"})), "src/b");
+        assert_eq!(found(&project, json!({"path": "build"})), "build/out");
+        assert_eq!(found(&project, json!({"includePattern": ".env"})), "");
+        assert_eq!(project.look("file_search", json!({"query": "env"})).unwrap().text, ".env.example\n");
+    }
+}
+
+#[test]
+fn rules_above_the_project_count_only_if_it_belongs_to_their_repository() {
+    let project = needles_in("a.log b");
+    project.save("../.gitignore", "*.log\n");
+    assert_eq!(found(&project, json!({})), "a.log b");
+    project.save("../.git/HEAD", "");
+    assert_eq!(found(&project, json!({})), "b");
+    project.save("../.gitignore", "*\n");
+    assert_eq!(found(&project, json!({})), "a.log b");
+}
+
+#[cfg(unix)]
+#[test]
+fn searches_follow_no_link() {
+    let project = needles_in("../outside/file .env a");
+    project.link("folder", "../outside");
+    project.link("file", "../outside/file");
+    project.link("notes", ".env");
+    assert_eq!(found(&project, json!({})), "a");
+}
+
+#[cfg(unix)]
+#[test]
+fn ignore_rules_that_never_end_are_not_opened() {
+    let project = needles_in("a sub/b");
+    project.fifo("sub/.gitignore");
+    let text = project.look("grep_search", json!({"query": "needle"})).unwrap().text;
+    assert_has(&text, "a:1:needle\n\n[1 could not be searched");
+    assert_has(&project.look("file_search", json!({"query": "b", "path": "sub"})).unwrap_err(), "is a pipe or device");
+}
+
+#[test]
+fn globs_work_as_models_write_them() {
+    let project = needles_in("a.rs src/B.rs src/c.ts src/deep/d.rs web/[id].tsx");
+    assert_eq!(found(&project, json!({"includePattern": "*.rs", "excludePattern": "deep"})), "a.rs src/B.rs");
+    assert_eq!(found(&project, json!({"includePattern": "./src/*.{rs,ts}"})), "src/B.rs src/c.ts");
+    assert_eq!(found(&project, json!({"includePattern": "deep/*", "path": "src"})), "src/deep/d.rs");
+    let files = |query| project.look("file_search", json!({ "query": query })).unwrap().text;
+    assert_eq!(files("b.RS"), "src/B.rs\n");
+    assert_eq!(files("src/**/*.rs"), "src/B.rs\nsrc/deep/d.rs\n");
+    assert_eq!(files("[id].tsx"), "web/[id].tsx\n");
+}
+
+#[test]
+fn grep_reads_text_however_it_was_saved_and_skips_binaries() {
+    let project = Project::with("bom", "\u{feff}Main()\r\n");
+    project.save("plain", "x\nMain()");
+    project.save("utf16", utf16("Main()\r\n", u16::to_le_bytes));
+    project.save("zero", "Main()\n\0");
+    let grep = |arguments| project.look("grep_search", arguments).map(|output| output.text);
+    assert_eq!(grep(json!({"query": r"^main\(\)$"})).unwrap(), "bom:1:Main()\nplain:2:Main()\nutf16:1:Main()\n");
+    assert_has(&grep(json!({"query": "main", "caseSensitive": "true"})).unwrap(), "No matches");
+    assert_eq!(
+        grep(json!({"query": "main(", "path": "plain"})).unwrap(),
+        "plain:2:Main()\n\n[The query is not a valid regular expression (unclosed group), so it was searched as plain text.]"
+    );
+    assert_has(&grep(json!({"query": "x\nMain"})).unwrap_err(), "line break");
+    assert_has(&grep(json!({"query": "x", "path": "nowhere"})).unwrap_err(), "nowhere does not exist");
+}
+
+#[test]
+fn many_results_give_the_first_in_order_and_the_true_count() {
+    let project = Project::with("000", format!("{0}needle{0}", "é".repeat(100_000)));
+    (100..400).for_each(|name| project.save(&name.to_string(), "needle\nneedle\n"));
+    let output = project.look("grep_search", json!({"query": "needle"})).unwrap();
+    assert!(output.text.starts_with("000:1:…é") && output.text.len() < 5000);
+    assert_has(&output.text, "éneedleé");
+    assert_has(&output.text, "198:2:needle\n199:1:needle\n[The first 200 of 601 matches in 301 files.");
+    assert_eq!(output.summary, "601 matches");
+    assert_has(&project.look("file_search", json!({"query": "*"})).unwrap().text, "298\n[The first 200 of 301.");
+}
+
+#[test]
+fn a_cancelled_search_does_not_pass_for_a_finished_one() {
+    let project = needles_in("a b");
+    let Call::Lookup(search) = project.parse("grep_search", json!({"query": "needle"})) else { panic!() };
+    let cancel = CancellationToken::new();
+    let filter = |_: &std::path::Path| {
+        cancel.cancel();
+        true
+    };
+    assert_eq!(search.run(&filter, &cancel).unwrap_err().to_string(), "The search was cancelled.");
+}
