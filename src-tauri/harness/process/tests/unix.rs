@@ -1,5 +1,6 @@
 //! Real shells and process trees.
-#![cfg(all(test, unix))]
+#![cfg(test)]
+#![cfg(unix)]
 
 use std::fs;
 use std::io::{BufRead, BufReader};

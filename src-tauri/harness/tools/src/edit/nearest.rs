@@ -13,6 +13,12 @@ const PROBES: usize = 5;
 const LEAST_LIKENESS: f32 = 0.4;
 
 pub(super) fn describe(body: &[u8], old: &str) -> String {
+    if body.is_empty() {
+        return "The file is empty: use fs_write.".into();
+    }
+    if old.contains('\n') && body.contains(&b'\r') && !body.contains(&b'\n') {
+        return "Its lines end in a bare CR: write \\r for each line break, or edit within one line.".into();
+    }
     let mut probes: Vec<_> = old.lines().map(fold).enumerate().filter(|(_, line)| line.len() > 1).collect();
     probes.sort_by_key(|(_, line)| std::cmp::Reverse(line.len()));
     let probes: Vec<_> = probes.iter().take(PROBES).map(|(index, line)| (*index, Probe::new(line))).collect();

@@ -38,6 +38,8 @@ fn a_miss_shows_the_nearest_lines() {
     );
     assert_has(&project.replace("a.py", "def add(a, b):\nreturn a - b", "").unwrap_err(), "The nearest text");
     assert_has(&project.replace("a.py", "quite unlike", "").unwrap_err(), "Nothing there is close");
+    assert_has(&Project::with("a", "a\rb\r").replace("a", "a\nb", "").unwrap_err(), "bare CR");
+    assert_has(&Project::with("a", "").replace("a", "a", "").unwrap_err(), "The file is empty");
 }
 
 #[test]
