@@ -75,7 +75,7 @@ impl Supervisor {
             if *self.stopping.borrow() {
                 return tracing::info!("the harness has stopped");
             }
-            tracing::error!("{cause}");
+            tracing::error!("the harness is down. {cause}");
             let restart = self.restart.notified();
             self.relay.disconnect(if wait.is_some() { Health::Restarting } else { Health::Failed }, &cause);
             tokio::select! {
@@ -106,7 +106,7 @@ impl Supervisor {
             () = self.stopped() => None,
             _ = child.wait() => None,
             complaint = complaints.recv() => complaint,
-            () = self.never_initialized() => Some("The harness did not answer when it was started.".to_owned()),
+            () = self.never_initialized() => Some("It did not answer when it was started.".to_owned()),
         };
         if timeout(EXIT_DEADLINE, child.wait()).await.is_err() {
             child.start_kill().or_log("end the harness");
@@ -156,14 +156,15 @@ async fn read_output(stdout: ChildStdout, relay: Arc<Relay>, complaint: mpsc::Un
     }
 }
 
-/// Returns the last line.
+/// Returns the last line that says something: a panic's message, not the backtrace and advice after it.
 async fn forward_log(stderr: ChildStderr) -> String {
     let mut lines = BufReader::new(stderr).split(b'\n');
     let mut last = String::new();
     while let Ok(Some(line)) = lines.next_segment().await {
-        if !line.trim_ascii().is_empty() {
-            last = String::from_utf8_lossy(line.trim_ascii()).into_owned();
-            tracing::info!(target: "harness", "{last}");
+        let line = String::from_utf8_lossy(line.trim_ascii_end());
+        tracing::info!(target: "harness", "{line}");
+        if !line.is_empty() && ![" ", "note: ", "stack backtrace:"].iter().any(|start| line.starts_with(start)) {
+            last = line.into_owned();
         }
     }
     last
@@ -172,8 +173,8 @@ async fn forward_log(stderr: ChildStderr) -> String {
 fn cannot_start(program: &Path, error: &io::Error) -> String {
     let program = program.display();
     match error.kind() {
-        io::ErrorKind::NotFound => format!("The harness is missing: there is no {program}. Install Belay again."),
-        _ => format!("The harness at {program} cannot be started: {error}."),
+        io::ErrorKind::NotFound => format!("Its program is missing: there is no {program}. Install Belay again."),
+        _ => format!("Its program {program} cannot be started: {error}."),
     }
 }
 
@@ -181,10 +182,10 @@ fn describe_exit(status: io::Result<ExitStatus>, last_words: &str) -> String {
     match status {
         // A harness that chose to fail has said why. What a killed one logged last is beside the point.
         Ok(status) if status.code().is_some_and(|code| code != 0) && !last_words.is_empty() => {
-            format!("The harness stopped ({status}): {last_words}")
+            format!("Its process ended ({status}): {last_words}")
         }
-        Ok(status) => format!("The harness stopped ({status})."),
-        Err(error) => format!("The harness was lost: {error}."),
+        Ok(status) => format!("Its process ended ({status})."),
+        Err(error) => format!("Its process was lost: {error}."),
     }
 }
 
@@ -216,7 +217,7 @@ mod tests {
     #[tokio::test]
     async fn a_missing_harness_fails_at_once_and_can_be_tried_again() {
         let (sidecar, relay) = start("/nowhere/belay");
-        let cause = "The harness is missing: there is no /nowhere/belay. Install Belay again.";
+        let cause = "Its program is missing: there is no /nowhere/belay. Install Belay again.";
         assert_eq!(until_failed(&relay).await, (cause.to_owned(), 0));
 
         relay.request("ticket".into(), "session/list", json!({}));
@@ -232,7 +233,7 @@ mod tests {
         // `cat acp` complains of a missing file, and fails.
         let (sidecar, relay) = start("cat");
         let (cause, restarts) = until_failed(&relay).await;
-        assert!(cause.starts_with("The harness stopped (exit status: 1): cat: acp:"), "{cause}");
+        assert!(cause.starts_with("Its process ended (exit status: 1): cat: acp:"), "{cause}");
         assert_eq!(restarts, BACK_OFF_MS.len());
         sidecar.stop().await;
     }

@@ -50,7 +50,7 @@ impl Relay {
 
     fn take_initialized(&self, error: Option<&RawValue>) -> Result<(), String> {
         if let Some(error) = error {
-            return Err(format!("The harness refused to start: {error}"));
+            return Err(format!("It refused to start: {error}"));
         }
         let mut state = self.state.lock();
         state.initialized = true;

@@ -146,8 +146,8 @@ impl Relay {
 }
 
 impl Relay {
-    fn fail_request(&self, ticket: &str, message: &str) {
-        self.post(HostMessage::Unanswered { ticket, message });
+    fn fail_request(&self, ticket: &str, cause: &str) {
+        self.post(HostMessage::Unanswered { ticket, message: &format!("The agent has stopped. {cause}") });
     }
 
     fn settle_approval(&self, is_it: impl Fn(&Approval) -> bool, result: Value) {

@@ -109,7 +109,7 @@ async fn a_death_fails_what_was_sent_and_later_requests_wait_for_the_next_harnes
     let expected = json!([
         { "kind": "approvalGone", "id": old },
         { "kind": "harness", "state": "restarting", "cause": "It crashed." },
-        { "kind": "unanswered", "ticket": "sent", "message": "It crashed." },
+        { "kind": "unanswered", "ticket": "sent", "message": "The agent has stopped. It crashed." },
     ]);
     assert_eq!(bench.batch().await, expected);
     bench.input = bench.relay.connect();

@@ -13,7 +13,7 @@ type Outcome =
 type Batch = (HostMessage | Outcome)[];
 
 /** Tells this load of the page from the one before, whose answers may still arrive. */
-const page: string = crypto.getRandomValues(new Uint32Array(2)).join("-");
+const page = crypto.getRandomValues(new Uint32Array(2)).join("-");
 const waiting = new Map<string, { resolve: (result: unknown) => void; reject: (error: RpcError) => void }>();
 let requestCount = 0;
 let lastCall: Promise<unknown> = Promise.resolve();

@@ -1,0 +1,21 @@
+# Usage: powershell -ExecutionPolicy Bypass -File scripts\test.ps1
+# Installs what is missing, then runs every check and test.
+
+. "$PSScriptRoot/setup.ps1"
+Push-Location -LiteralPath $Root
+try {
+    Initialize-Build
+    if (-not (Test-Program git)) { Install-WithWinget Git.Git }
+    if (-not ((Test-Program cargo-clippy) -and (Test-Program cargo-fmt))) {
+        Invoke-Checked { rustup component add clippy rustfmt }
+    }
+
+    Invoke-Checked { cargo fmt --all --check }
+    foreach ($script in 'lint', 'check', 'test', 'build') {
+        Invoke-Checked { npm.cmd --prefix ui run $script }
+    }
+    Invoke-Checked { cargo clippy --locked --workspace --all-targets '--' -D warnings }
+    Invoke-Checked { cargo test --locked --workspace --no-fail-fast }
+} finally {
+    Pop-Location
+}

@@ -1,0 +1,134 @@
+//! The page as a user meets it: things are found by their words and roles, and each step waits until it can be done.
+
+use std::path::{Path, PathBuf};
+
+use fantoccini::elements::Element;
+use fantoccini::{Client, ClientBuilder};
+use hyper_util::client::legacy::connect::HttpConnector;
+use serde_json::{Value, json};
+use tokio::runtime::Runtime;
+
+use crate::isolation::SCREENSHOTS;
+use crate::wait::PATIENCE;
+use crate::{wait_for, wait_until};
+
+const FINDERS: &str = include_str!("finders.js");
+
+pub struct Page {
+    client: Client,
+    runtime: Runtime,
+}
+
+/// All the elements that match a CSS selector.
+#[derive(Clone, Copy)]
+pub struct Part<'a> {
+    page: &'a Page,
+    selector: &'a str,
+}
+
+impl Page {
+    pub(crate) fn launch(port: u16, program: &Path, arguments: &[&str]) -> Self {
+        let runtime = Runtime::new().expect("a runtime starts");
+        let options = ("webkitgtk:browserOptions".to_owned(), json!({ "binary": program, "args": arguments }));
+        let client = runtime.block_on(async {
+            let mut builder = ClientBuilder::new(HttpConnector::new());
+            let driver = format!("http://127.0.0.1:{port}");
+            tokio::time::timeout(PATIENCE, builder.capabilities([options].into_iter().collect()).connect(&driver)).await
+        });
+        Self { client: client.expect("the app starts in time").expect("the driver starts the app"), runtime }
+    }
+
+    pub fn whole(&self) -> Part<'_> {
+        self.part("body")
+    }
+
+    pub fn part<'a>(&'a self, selector: &'a str) -> Part<'a> {
+        Part { page: self, selector }
+    }
+
+    pub fn reload(&self) {
+        self.attempt(self.client.refresh()).expect("the page reloads");
+    }
+
+    /// Runs the body of a JavaScript function. Null if it fails.
+    pub fn evaluate(&self, script: &str, arguments: Vec<Value>) -> Value {
+        self.attempt(self.client.execute(script, arguments)).unwrap_or_default()
+    }
+
+    /// Saves the page in both themes, if `BELAY_SCREENSHOTS` names a folder.
+    pub fn screenshot(&self, name: &str) {
+        let Some(folder) = std::env::var_os(SCREENSHOTS).map(PathBuf::from) else { return };
+        let set_theme = "document.documentElement.style.colorScheme = arguments[0];
+            getComputedStyle(document.body).color;
+            const ending = document.getAnimations().filter((it) => it.effect.getTiming().iterations < Infinity);
+            ending.forEach((animation) => animation.finish());";
+        for theme in ["dark", "light"] {
+            self.evaluate(set_theme, vec![theme.into()]);
+            if let Some(png) = self.attempt(self.client.screenshot()) {
+                let file = folder.join(format!("{}-{theme}.png", name.replace("::", "-")));
+                std::fs::create_dir_all(&folder).and_then(|()| std::fs::write(file, png)).expect("a writable folder");
+            }
+        }
+    }
+
+    fn attempt<T, E>(&self, command: impl Future<Output = Result<T, E>>) -> Option<T> {
+        self.runtime.block_on(async { tokio::time::timeout(PATIENCE, command).await.ok()?.ok() })
+    }
+}
+
+impl Part<'_> {
+    /// The visible text, with each run of white space as one space.
+    pub fn text(self) -> String {
+        self.find("text", "").as_str().unwrap_or_default().to_owned()
+    }
+
+    #[track_caller]
+    pub fn shows(self, text: &str) -> Self {
+        wait_until(&format!("{} to show {text:?}", self.selector), || self.text().contains(text));
+        self
+    }
+
+    #[track_caller]
+    pub fn lacks(self, text: &str) -> Self {
+        wait_until(&format!("{} to lose {text:?}", self.selector), || {
+            self.find("text", "").as_str().is_some_and(|shown| !shown.contains(text))
+        });
+        self
+    }
+
+    /// Clicks the last control whose name is, or else starts with, `name`.
+    #[track_caller]
+    pub fn click(self, name: &str) -> Self {
+        wait_for(&format!("a click on {name:?} in {}", self.selector), || {
+            self.page.attempt(self.control(name)?.click())
+        });
+        self
+    }
+
+    /// Types over what the field holds.
+    #[track_caller]
+    pub fn fill(self, name: &str, text: &str) -> Self {
+        const SELECT_ALL: &str = "\u{e009}a\u{e000}";
+        wait_until(&format!("the field {name:?} to take {text:?}"), || {
+            self.control(name).and_then(|field| self.page.attempt(field.send_keys(&format!("{SELECT_ALL}{text}"))));
+            self.find("value", name) == text
+        });
+        self
+    }
+
+    #[track_caller]
+    pub fn holds(self, name: &str, text: &str) -> Self {
+        wait_until(&format!("the field {name:?} to hold {text:?}"), || self.find("value", name) == text);
+        self
+    }
+
+    fn control(self, name: &str) -> Option<Element> {
+        let found = self.find("control", name);
+        let id = found.as_object()?.values().next()?.as_str()?;
+        Some(Element::from_element_id(self.page.client.clone(), id.to_owned().into()))
+    }
+
+    fn find(self, finder: &str, name: &str) -> Value {
+        self.page.evaluate(FINDERS, vec![finder.into(), self.selector.into(), name.into()])
+    }
+}
