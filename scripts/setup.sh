@@ -2,9 +2,9 @@
 # What the other scripts share, on Linux and macOS. Source it from the repository's root.
 # It installs only what is missing, and is quick when nothing is.
 
-BUILD_PACKAGES=(build-essential pkg-config ca-certificates libwebkit2gtk-4.1-dev libayatana-appindicator3-dev xdg-utils)
+BUILD_PACKAGES=(build-essential pkg-config ca-certificates libwebkit2gtk-4.1-dev bubblewrap xdg-utils)
 TEST_PACKAGES=(
-  git iproute2 procps util-linux mount
+  git iproute2 procps util-linux mount bsdutils python3
   webkit2gtk-driver xvfb dbus xdotool openbox fonts-dejavu-core
   gnome-keyring libsecret-tools libglib2.0-bin python3-gi gir1.2-gtk-3.0
 )
