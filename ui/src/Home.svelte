@@ -1,5 +1,6 @@
 <!-- What is shown with no session: connect a model, open a folder, or take the tour. -->
 <script lang="ts">
+  import logo from "../../icons/belay.svg";
   import Banner from "./parts/Banner.svelte";
   import Icon from "./parts/Icon.svelte";
   import type { Settings } from "./protocol/generated";
@@ -15,6 +16,7 @@
 <div class="home">
   <div class="stack">
     <header>
+      <img src={logo} alt="" width="56" height="56" />
       <h1>{settings.connection ? "Open a project" : "Welcome to Belay"}</h1>
       <p class="soft">
         {settings.connection
@@ -62,6 +64,11 @@
   header {
     margin-bottom: var(--s3);
     font-size: var(--size-prose);
+  }
+
+  img {
+    display: block;
+    margin: 0 0 var(--s2) calc(-1 * var(--s1));
   }
 
   h1 {

@@ -33,6 +33,12 @@
     shortcut();
   }
 
+  /** The webview's menu is of use on text; elsewhere it offers only Back and Reload. */
+  function menu(event: MouseEvent): void {
+    const editing = event.target instanceof Element && event.target.matches("input, textarea");
+    if (!editing && getSelection()?.isCollapsed) event.preventDefault();
+  }
+
   $effect.pre(() => {
     document.documentElement.dataset.theme = app.theme;
   });
@@ -42,23 +48,23 @@
   });
 </script>
 
-<svelte:window onkeydown={pressed} />
+<svelte:window onkeydown={pressed} oncontextmenu={menu} />
 
 <div class="window">
   <Sidebar />
   <main>
     <div class="banners stack">
       {#if app.harness?.state === "failed"}
-        <Banner message="The agent stopped and could not be started again. {app.harness.cause ?? ''}">
+        <Banner message={`The agent stopped and could not be started again.\n${app.harness.cause ?? ""}`}>
           <button class="button" onclick={() => app.host.openLogs()}>Open logs</button>
           <button class="button" onclick={() => app.host.restartHarness()}>Start it again</button>
         </Banner>
       {:else if app.harness?.state === "restarting" && app.harness.cause}
-        <Banner tone="warn" message="The agent stopped unexpectedly and is restarting. {app.harness.cause}" />
+        <Banner tone="warn" message={`The agent stopped unexpectedly and is restarting.\n${app.harness.cause}`} />
       {:else if app.crash}
         <Banner
           tone="warn"
-          message="The agent stopped unexpectedly and was restarted. {app.crash}"
+          message={`The agent stopped unexpectedly and was restarted.\n${app.crash}`}
           ondismiss={() => (app.crash = null)}
         >
           <button class="button" onclick={() => app.host.openLogs()}>Open logs</button>
@@ -77,6 +83,8 @@
         <Placeholder state="waiting" message="Starting…" />
       {:else if app.settings}
         <Home settings={app.settings} />
+      {:else}
+        <Placeholder message="Your sessions will be here once the agent is running." />
       {/if}
     {/each}
   </main>

@@ -43,8 +43,8 @@ test("how a text was cut never changes its blocks", () => {
   );
 });
 
-test("nesting past any real use is shown as plain text", () => {
-  const text = `${">".repeat(5000)} deep`;
+test.each([100, 5000])("nesting %i deep is shown as plain text", (depth) => {
+  const text = `${">".repeat(depth)} deep`;
   expect(new Blocks().parse(text, false)).toMatchObject([{ type: "html", text }]);
 });
 

@@ -1,13 +1,12 @@
 // Parses a growing text. Finished blocks keep their identity, so only the tail is parsed and drawn again.
 
-import { Lexer, type MarkedToken } from "marked";
+import { Lexer, type MarkedToken, type Token } from "marked";
 import remend from "remend";
 
 /** A later line can still join the block before the last to it, as with a list's next item. */
 const OPEN_BLOCKS = 2;
-/** Past these, parsing could stall the window, so the text is shown as it is. */
-const LONGEST_LINE = 20_000;
-const DEEPEST = /^[\s>]{200}/;
+/** Drawing recurses, so a block nested deeper than this is shown as the text that it is. */
+const DEEPEST = 40;
 
 export class Blocks {
   #frozen: MarkedToken[] = [];
@@ -39,14 +38,27 @@ export class Blocks {
 }
 
 function lex(text: string): MarkedToken[] {
-  const plain: MarkedToken[] = [{ type: "html", raw: text, text, pre: false, block: true }];
-  if (text.split("\n").some((line) => line.length > LONGEST_LINE || DEEPEST.test(line))) return plain;
   try {
-    return new Lexer({ gfm: true, breaks: true }).lex(text) as MarkedToken[];
+    const tokens = new Lexer({ gfm: true, breaks: true }).lex(text) as MarkedToken[];
+    return tokens.map((token) => (fits(token, DEEPEST) ? token : plain(token.raw)));
   } catch {
-    // Nesting overflowed the stack.
-    return plain;
+    // Nesting overflowed the parser's own stack.
+    return [plain(text)];
   }
+}
+
+function fits(token: MarkedToken, depth: number): boolean {
+  return depth > 0 && (childrenOf(token) as MarkedToken[]).every((child) => fits(child, depth - 1));
+}
+
+function childrenOf(token: MarkedToken): Token[] {
+  if (token.type === "list") return token.items;
+  if (token.type === "table") return [token.header, ...token.rows].flat().flatMap((cell) => cell.tokens);
+  return "tokens" in token ? (token.tokens ?? []) : [];
+}
+
+function plain(text: string): MarkedToken {
+  return { type: "html", raw: text, text, pre: false, block: true };
 }
 
 function isDrawn(token: MarkedToken): boolean {

@@ -67,6 +67,7 @@
     </div>
     {#if call.diff}<Diff diff={call.diff} />{/if}
   </div>
+  {#if call.folder}<p class="folder soft">In the folder <code><Visible text={call.folder} /></code></p>{/if}
   {#if fullHeight > visibleHeight}
     <p class="caution">
       Scroll to read all of it: {count(subject.split("\n").length, "line")}, {count(subject.length, "character")}.
@@ -142,6 +143,10 @@
     flex: none;
     max-height: calc(var(--pane) / 4);
     border-bottom: var(--border);
+  }
+
+  .folder {
+    overflow-wrap: anywhere;
   }
 
   .caution {

@@ -21,7 +21,7 @@
     {#each projects as project (project.folder)}
       <ProjectList {project} now={time.now} />
     {:else}
-      {#if app.started && !app.syncProblem}<p class="detail">No sessions yet.</p>{/if}
+      {#if app.settings}<p class="detail">No sessions yet.</p>{/if}
     {/each}
   </div>
   <div class="bottom">

@@ -38,7 +38,8 @@
 </script>
 
 <CallCard {call} icon="terminal" label="Command {call.subject}" open={shown} {ontoggle}>
-  {#snippet subject()}<code class="clip" title={call.subject}><Visible text={call.subject} /></code>{/snippet}
+  {#snippet subject()}<code class="clip" title={call.subject}><Visible text={call.subject} /></code>
+    {#if call.folder}<span class="detail clip">in <Visible text={call.folder} /></span>{/if}{/snippet}
   {#snippet aside()}
     {#if call.changedCount > 0}
       <button class="pill" onclick={review}>Changed {count(call.changedCount, "file")}</button>

@@ -1,5 +1,6 @@
 <!-- A session's rows along the rope that joins its checkpoints. -->
 <script lang="ts">
+  import Banner from "../parts/Banner.svelte";
   import Icon from "../parts/Icon.svelte";
   import VirtualList from "../parts/VirtualList.svelte";
   import type { Session } from "../state/session.svelte";
@@ -32,7 +33,14 @@
     {#snippet item(row: Row)}
       <div class="column">
         <div class={["rope", { dimmed: isDimmed(row, reach), first: row === session.rows[0] }]}>
-          <RowView {session} {row} last={row.id === lastId} onreach={(next: Reach | null) => (reach = next)} />
+          <svelte:boundary onerror={(error: unknown) => reportError(error)}>
+            {#snippet failed()}<Banner
+                tone="warn"
+                message="This part of the conversation could not be drawn."
+                silent
+              />{/snippet}
+            <RowView {session} {row} last={row.id === lastId} onreach={(next: Reach | null) => (reach = next)} />
+          </svelte:boundary>
         </div>
       </div>
     {/snippet}

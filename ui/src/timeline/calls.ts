@@ -15,6 +15,7 @@ export function newCall(update: ToolCallUpdate): Call {
     text: "",
     tool: "",
     subject: "",
+    folder: null,
     summary: null,
     diff: null,
     exitCode: null,
