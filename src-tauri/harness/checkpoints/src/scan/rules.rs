@@ -1,0 +1,98 @@
+//! Which paths git ignores, going by `.gitignore` files alone.
+
+use std::{
+    collections::HashMap,
+    path::Path,
+    sync::{Arc, OnceLock},
+};
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use parking_lot::Mutex;
+
+use crate::{
+    Content, paths,
+    platform::{self, Node},
+};
+
+const MAX_BYTES: u64 = 1 << 20;
+
+/// Compiles each `.gitignore` once.
+#[derive(Default)]
+pub struct Ignores {
+    compiled: Mutex<HashMap<Content, Arc<Gitignore>>>,
+    above_root: OnceLock<Rules>,
+}
+
+/// The rules in force in one folder, innermost first.
+#[derive(Clone, Default)]
+pub struct Rules(Option<Arc<Level>>);
+
+struct Level {
+    patterns: Arc<Gitignore>,
+    /// The patterns match `prefix` followed by a key without its first `skip` bytes.
+    prefix: String,
+    skip: usize,
+    outer: Rules,
+}
+
+impl Ignores {
+    /// The rules of a larger repository that the root is part of.
+    pub fn above(&self, root: &Path) -> Rules {
+        let read = || {
+            let depth = root.ancestors().position(|dir| dir.join(".git").exists())?;
+            let mut rules = Rules::default();
+            for dir in root.ancestors().skip(1).take(depth).collect::<Vec<_>>().into_iter().rev() {
+                rules = self.push(rules, dir, format!("{}/", paths::key_of(dir, root)), 0);
+            }
+            // A repository that ignores the whole root, as one for dotfiles does, has no say in it.
+            (!rules.ignore("", true)).then_some(rules)
+        };
+        self.above_root.get_or_init(|| read().unwrap_or_default()).clone()
+    }
+
+    /// The rules inside `dir`. `has` says whether it holds a name.
+    pub fn enter(&self, outer: &Rules, dir: &str, path: &Path, has: impl Fn(&str) -> bool) -> Rules {
+        let outer = if has(".git") { Rules::default() } else { outer.clone() };
+        let skip = if dir.is_empty() { 0 } else { dir.len() + 1 };
+        if has(".gitignore") { self.push(outer, path, String::new(), skip) } else { outer }
+    }
+
+    fn push(&self, outer: Rules, dir: &Path, prefix: String, skip: usize) -> Rules {
+        match self.compile(&dir.join(".gitignore")) {
+            Some(patterns) => Rules(Some(Arc::new(Level { patterns, prefix, skip, outer }))),
+            None => outer,
+        }
+    }
+
+    fn compile(&self, file: &Path) -> Option<Arc<Gitignore>> {
+        let stat = platform::stat(file).ok().filter(|stat| stat.node == Node::File)?;
+        let bytes = platform::read(file, &stat, MAX_BYTES).ok()?;
+        let content = Content::of(&bytes);
+        if let Some(known) = self.compiled.lock().get(&content) {
+            return Some(known.clone());
+        }
+        let mut builder = GitignoreBuilder::new(".");
+        for line in String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').lines() {
+            // A pattern that cannot be understood ignores nothing, so more is covered.
+            _ = builder.add_line(None, line);
+        }
+        let patterns = Arc::new(builder.build().ok()?);
+        let mut compiled = self.compiled.lock();
+        if compiled.len() >= 512 {
+            compiled.clear();
+        }
+        compiled.insert(content, patterns.clone());
+        Some(patterns)
+    }
+}
+
+impl Rules {
+    pub fn ignore(&self, key: &str, is_dir: bool) -> bool {
+        let levels = std::iter::successors(self.0.as_deref(), |level| level.outer.0.as_deref());
+        let mut matches = levels.map(|level| {
+            let path = [&level.prefix, &key[level.skip..]].concat();
+            level.patterns.matched(path.trim_end_matches('/'), is_dir)
+        });
+        matches.find(|found| !found.is_none()).is_some_and(|found| found.is_ignore())
+    }
+}

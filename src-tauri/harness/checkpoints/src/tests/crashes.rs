@@ -1,0 +1,1 @@
+pub fn reach_point() {}
