@@ -63,7 +63,6 @@
     border: var(--border);
     border-radius: var(--radius-large);
     background: var(--page);
-    box-shadow: var(--float);
     color: var(--text);
   }
 

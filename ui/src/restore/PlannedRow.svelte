@@ -47,7 +47,7 @@
       <span class="grow"><Path path={file.path} /></span>
       <span class="pill {tone}">{label}</span>
     </span>
-    <span class="story detail">{file.story}</span>
+    <span class="story detail" title={file.story}>{file.story}</span>
   </button>
 </div>
 
@@ -83,5 +83,11 @@
     max-height: 3lh;
     overflow: hidden;
     overflow-wrap: anywhere;
+  }
+
+  /* The group has told most of it. */
+  .grouped .story {
+    text-overflow: ellipsis;
+    white-space: nowrap;
   }
 </style>

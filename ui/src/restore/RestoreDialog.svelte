@@ -39,6 +39,9 @@
   async function apply(): Promise<void> {
     const done = await preview.apply();
     if (!done) return;
+    // A Redo returns the prompt that its restore put in the composer to the conversation.
+    const returned = done.turnsReturned > 0 && session.checkpoints.some(({ prompt }) => prompt === session.draft.text);
+    if (returned) session.draft.text = "";
     if (done.prompt) session.draft.offer(done.prompt);
     app.dialog = null;
   }

@@ -11,10 +11,10 @@
   <h3 class="soft">Not covered</h3>
   <ul class="plain">
     {#each uncovered.slice(0, MOST) as { path, reason }, index (index)}
-      <li><code class="soft">{path}</code> {reason}</li>
+      <li><code class="soft">{path}</code> ({reason})</li>
     {/each}
     {#if uncovered.length > MOST}<li>{count(uncovered.length - MOST, "more path")}</li>{/if}
-    <li>What a command does outside this folder</li>
+    <li>Git history, and what a command does outside this folder</li>
   </ul>
 </div>
 
@@ -22,9 +22,5 @@
   li {
     line-height: var(--s5);
     overflow-wrap: anywhere;
-  }
-
-  code {
-    margin-right: var(--s1);
   }
 </style>

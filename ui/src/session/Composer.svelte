@@ -93,13 +93,14 @@
     >
       <Icon name={session.tour ? "play" : "model"} /><span class="clip">{model || "Connect a model"}</span>
     </button>
+    {#if session.status === "working"}<span class="spinner"></span>{/if}
     <span class="detail grow clip">
       {#if !session.draft.saved}This draft is too long to be kept if you quit.
-      {:else if session.busy && session.draft.text}You can send this when the turn ends.{/if}
+      {:else if session.busy && session.draft.text}You can send this when the turn ends.
+      {:else if session.status === "working"}Working…{/if}
     </span>
     {#if session.usage}<ContextRing usage={session.usage} />{/if}
     {#if session.busy}
-      {#if session.status === "working"}<span class="spinner" role="img" aria-label="Working"></span>{/if}
       <button
         class="button"
         onclick={() => {

@@ -11,7 +11,7 @@
   const hint = $derived.by(() => {
     if (session.status === "needsYou") return "Belay asks before each edit and command. Look it over, then allow it.";
     if (session.busy) return "The answers are recorded, but the tools really run, in a scratch project.";
-    if (done) return "That was all taken back, and Redo would return it. Now try Belay on a project of your own.";
+    if (done) return "Any restore can itself be taken back, with Redo. Now try Belay on a project of your own.";
     if (session.checkpoints.length > 0) return "Now press Restore on Checkpoint 1, at the top of the conversation.";
     return "This tour is a recording: no model is used, and only a scratch project is touched. Press Send to begin.";
   });
