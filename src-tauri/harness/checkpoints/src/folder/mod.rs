@@ -22,12 +22,13 @@ use parking_lot::Mutex;
 pub use self::window::Window;
 use self::{background::Threads, status::Board};
 use crate::{
-    ChangeSet, ChangeSetId, Choice, Choices, Content, Coverage, Error, Limits, Plan, Result, Sides, Status,
+    ChangeSet, ChangeSetId, Choice, Choices, Coverage, Error, Limits, Plan, Result, Sides, Status,
     platform::Watcher,
     revert::{self, plan},
     scan::Tree,
     store::{
         db::Db,
+        index,
         locks::{Lock, Presence},
         log::{self, Open},
         outside,
@@ -59,10 +60,9 @@ impl Folder {
         if root == closed {
             return Err(Error::Closed { path: closed });
         }
-        let [id @ .., _, _, _, _, _, _, _, _] = Content::of(root.as_os_str().as_encoded_bytes()).0;
         let (ignores, waiting, stopped) = Default::default();
         let tree =
-            Tree { db, id: i64::from_le_bytes(id), root: root.to_owned(), closed, limits, ignores, waiting, stopped };
+            Tree { db, id: index::id_of(root), root: root.to_owned(), closed, limits, ignores, waiting, stopped };
         let (watcher, board, threads, presence, live, newcomers) = Default::default();
         let shared = Arc::new(Shared { tree, watcher, board, threads, presence, live, newcomers });
         shared.start_opening();

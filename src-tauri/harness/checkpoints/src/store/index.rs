@@ -3,17 +3,23 @@
 //! It lives in the store and not in memory, so every process sees the same "before" and a kill loses none of it.
 //! A folder with no listing is unknown, not empty.
 
+use std::path::Path;
+
 use rusqlite::{Connection, params};
 
 use super::db::{Packed, Sql, all, run, unpack, value};
 use crate::{
-    Gap, Uncovered, paths, platform,
+    Content, Gap, Uncovered, paths, platform,
     state::{Entry, State, Transition},
 };
 
 pub type FolderId = i64;
 
 const LISTED_GAPS: u32 = 300;
+
+pub fn id_of(root: &Path) -> FolderId {
+    i128::from_le_bytes(Content::of(root.as_os_str().as_encoded_bytes()).0) as FolderId
+}
 
 /// Notes that the folder is in use. `None` if it is new, or else whether its first capture was finished.
 pub fn touch(db: &Connection, folder: FolderId) -> Sql<Option<bool>> {

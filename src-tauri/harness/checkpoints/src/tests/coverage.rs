@@ -1,1 +1,170 @@
+//! What is covered, and that what is not is said and left alone.
 
+use std::{fs, sync::mpsc};
+
+use super::world::*;
+use crate::*;
+
+#[test]
+fn small_ignored_files_are_covered_and_ignored_folders_are_named() {
+    let files = [(".gitignore", "\u{feff}build/\r\n.env\r\n*.json\r\n"), (".env", "KEY=1"), ("build/keep.o", "old")];
+    let world = World::with_files(&files);
+    world.agent_writes("build/config.json", "edit");
+    world.agent_runs("rm .env; echo new > build/new.o");
+    let plan = world.plan_all("a");
+    assert_eq!(actions(&plan), ".env:Recreate build/config.json:Delete");
+    assert_eq!(gaps(&plan.uncovered), "build:IgnoredFolder");
+    world.apply(&plan, &[]);
+    assert_eq!([".env", "build/keep.o", "build/new.o"].map(|path| world.read(path)), ["KEY=1", "old", "new\n"]);
+}
+
+#[test]
+fn a_folder_that_stops_being_ignored_was_not_created() {
+    let world = World::with_files(&[(".gitignore", "build/"), ("build/deep/old", "old")]);
+    let plan = world.plan(&[&world.agent_runs("rm .gitignore")]);
+    assert_eq!((actions(&plan), gaps(&plan.uncovered)), (".gitignore:Recreate".into(), "build:IgnoredFolder".into()));
+    let set = world.agent_runs("echo new > build/deep/old");
+    assert_eq!(world.changed(&[set.id]), "build/deep/old:Modified");
+}
+
+#[test]
+fn a_command_cannot_hide_its_work_by_ignoring_it() {
+    let world = World::with_files(&[("src/a", "1"), ("src/deep/b", "2"), ("src/same", "3")]);
+    let before = world.snapshot();
+    let set = world.agent_runs("echo src/ > .gitignore; rm src/a; echo new > src/deep/b");
+    assert_eq!(world.changed(&[set.id]), ".gitignore:Created src/a:Deleted src/deep/b:Modified");
+    world.undo(&set);
+    assert_eq!(world.snapshot(), before);
+}
+
+#[test]
+fn rules_come_from_the_repository_that_holds_each_folder() {
+    let world = World::with_files(&[]);
+    world.user_runs(
+        "mkdir -p ../mono/.git ../mono/pkg; cd ../mono; printf 'out/\\n/pkg/top/\\n/hidden/\\n' > .gitignore
+         mkdir -p pkg/out pkg/top pkg/sub/top pkg/nested/.git pkg/nested/out hidden/out",
+    );
+    for (root, expected) in [("pkg", "out:IgnoredFolder top:IgnoredFolder"), ("hidden", "")] {
+        let folder = world.store.folder(&world.base.join("mono").join(root)).unwrap();
+        folder.open_window("a", "", "", &|| false).unwrap();
+        assert_eq!(gaps(&folder.coverage().uncovered), expected);
+    }
+}
+
+#[test]
+fn a_nested_repository_comes_back_without_its_git_data_and_says_so() {
+    let world = World::with_files(&[("clone/a", "work"), ("clone/.git/HEAD", "ref"), ("module/.git", "gitdir: x")]);
+    let plan = world.plan(&[&world.agent_runs("rm -r clone")]);
+    assert_eq!((actions(&plan), gaps(&plan.uncovered)), ("clone/a:Recreate".into(), "clone/.git:Git".into()));
+}
+
+#[test]
+fn large_files_are_named_and_never_deleted() {
+    let limits = Limits { file_bytes: 20, ignored_file_bytes: 10, ..limits() };
+    let large = "x".repeat(30);
+    let world = World::with_limits(
+        limits,
+        &[("large", &large), ("grows", "small"), (".gitignore", "*.db"), ("a.db", &large[..15])],
+    );
+    world.observe();
+    assert_eq!(gaps(&world.folder.coverage().uncovered), "a.db:LargeIgnoredFile large:TooLarge");
+    let plan = world.plan(&[&world.agent_runs("cp large grows; cp large made; echo cut > large")]);
+    assert_eq!(actions(&plan), "grows:Conflict(Binary)");
+    assert_eq!(gaps(&plan.uncovered), "a.db:LargeIgnoredFile grows:TooLarge large:TooLarge made:TooLarge");
+    let forced = world.apply(&plan, &[("grows", Choice::Revert)]);
+    assert_eq!(["grows", "large", "made"].map(|path| world.read(path)), ["small", "cut\n", &large]);
+    world.undo(&forced);
+    assert_eq!(world.read("grows"), large);
+}
+
+#[cfg(unix)]
+#[test]
+fn what_cannot_be_read_is_named_and_the_rest_is_captured() {
+    let world = World::with_files(&[("a", "old"), ("secret", "s"), ("vault/key", "k")]);
+    let world = world.restart_after(|root| {
+        ["secret", "vault"].iter().for_each(|path| platform::set_mode(&root.join(path), 0).unwrap());
+    });
+    world.user_runs("mkfifo pipe");
+    world.observe();
+    let coverage = world.folder.coverage();
+    assert_eq!((coverage.files, coverage.uncovered_count), (1, 3));
+    assert_eq!(gaps(&coverage.uncovered), "pipe:Special secret:Unreadable vault:Unreadable");
+    world.agent_runs("echo new > a; chmod 700 secret vault");
+    assert_eq!(gaps(&world.plan_all("a").uncovered), "pipe:Special secret:Unreadable vault:Unreadable");
+    world.restore("a");
+    assert_eq!((world.files(), world.folder.coverage().files), ("a=old secret=s vault/key=k".into(), 3));
+}
+
+#[test]
+fn the_data_folder_is_never_captured_or_written() {
+    let world = World::with_files(&[("a", "")]);
+    let home = world.store.folder(&world.base).unwrap();
+    assert_eq!(home.open_window("a", "", "", &|| false).unwrap().close().unwrap(), None);
+    assert_eq!((home.coverage().files, gaps(&home.coverage().uncovered)), (1, "data:DataFolder".into()));
+    let refused = home.write("a", "", &world.base.join("project/../data/new"), None, Some(b""));
+    assert!(matches!(refused, Err(Error::Closed { .. })));
+}
+
+#[test]
+fn past_a_limit_coverage_shrinks_visibly_and_edits_are_still_undone() {
+    let small = [
+        (Limits { folder_files: 2, ..limits() }, Limit::Files),
+        (Limits { folder_bytes: 5, ..limits() }, Limit::Bytes),
+    ];
+    for (limits, limit) in small {
+        let world = World::with_limits(limits, &[("a", "old"), ("b", "old"), ("c", "old")]);
+        world.agent_runs("echo new > a");
+        assert_eq!(world.folder.coverage().status, Status::Shrunk(limit));
+        world.agent_writes("b", "new");
+        assert_eq!(gaps(&world.plan_all("a").uncovered), ".:Shrunk");
+        world.restore("a");
+        assert_eq!(world.files(), "a=new b=old c=old");
+    }
+}
+
+#[test]
+fn a_command_that_outgrows_the_limits_shrinks_coverage() {
+    let world = World::with_limits(Limits { folder_bytes: 1000, ..limits() }, &[("a", "old")]);
+    let set = world.agent_does("a", || put(&world.root.join("huge"), noise(0, 2000)));
+    assert_eq!(world.folder.coverage().status, Status::Shrunk(Limit::Bytes));
+    assert_eq!(gaps(&world.plan(&[&set]).uncovered), ".:Shrunk");
+}
+
+#[test]
+fn a_failed_capture_names_its_path_and_is_tried_again() {
+    let world = World::with_files(&[("a", "old")]);
+    world.observe();
+    fs::rename(&world.root, world.base.join("away")).unwrap();
+    for _ in 0..2 {
+        let error = world.folder.open_window("a", "", "", &|| false).err().unwrap();
+        assert!(error.to_string().starts_with(world.root.to_str().unwrap()), "{error}");
+        assert!(matches!(world.folder.coverage().status, Status::Failed { .. }));
+    }
+    fs::rename(world.base.join("away"), &world.root).unwrap();
+    world.undo(&world.agent_runs("echo new > a"));
+    assert_eq!((world.files(), world.folder.coverage().status), ("a=old".into(), Status::Full));
+}
+
+#[test]
+fn only_a_window_waits_for_the_first_capture_and_it_can_be_cancelled() {
+    let world = World::with_files(&[]);
+    put(&world.base.join("slow/a"), "old");
+    // As if another process were in the middle of capturing it.
+    let root = fs::canonicalize(world.base.join("slow")).unwrap();
+    let locks = store::locks::Locks::new(&world.base.join("data/checkpoints"));
+    let busy = locks.exclusive(&format!("capture_{}", store::index::id_of(&root))).unwrap();
+    let folder = world.store.folder(&root).unwrap();
+    let (sender, heard) = mpsc::channel();
+    folder.on_coverage(move |coverage| sender.send(coverage.clone()).is_ok());
+
+    folder.recover("a").unwrap();
+    let edit = folder.write("a", "", &root.join("a"), Some(b"old"), Some(b"new")).unwrap();
+    folder.apply(&folder.plan("a", &[edit.id], None).unwrap(), &Choices::new(), "a", "").unwrap();
+    assert!(matches!(folder.open_window("a", "", "", &|| true), Err(Error::Cancelled)));
+    assert_eq!(folder.coverage().status, Status::Capturing);
+    drop(busy);
+    assert_eq!(heard.iter().find(|coverage| coverage.status == Status::Full).unwrap().files, 1);
+    assert!(folder.outside_edits("a").unwrap().is_empty());
+    drop(folder);
+    assert_eq!(heard.iter().count(), 0, "the listener went with the folder");
+}

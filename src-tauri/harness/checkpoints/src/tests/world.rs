@@ -208,3 +208,12 @@ fn obey_modes() {
         set_capabilities(None, sets).unwrap();
     }
 }
+
+/// For background work, which announces only changes of coverage.
+pub fn eventually(mut is_true: impl FnMut() -> bool) {
+    let start = std::time::Instant::now();
+    while !is_true() {
+        assert!(start.elapsed() < Duration::from_secs(60), "it never came true");
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}
