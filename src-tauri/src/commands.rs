@@ -62,7 +62,11 @@ fn answer(relay: Shared<'_>, approval_id: &str, result: Value) {
 #[tauri::command]
 async fn pick_folder(window: WebviewWindow) -> Option<String> {
     let (send, picked) = tokio::sync::oneshot::channel();
-    let picker = window.dialog().file().set_parent(&window).set_title("Open a project folder");
+    let mut picker = window.dialog().file().set_parent(&window).set_title("Open a project folder");
+    // GTK would start in "Recent", where it takes no typed path. The other systems remember the last place.
+    if let Some(home) = std::env::home_dir().filter(|_| cfg!(target_os = "linux")) {
+        picker = picker.set_directory(home);
+    }
     picker.pick_folder(move |folder| drop(send.send(folder)));
     Some(picked.await.ok()??.simplified().to_string())
 }

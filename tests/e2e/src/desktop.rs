@@ -51,6 +51,13 @@ impl Desktop {
         run("gdbus", &["wait", "--session", "--timeout=60", "org.freedesktop.secrets"]).expect("the keyring starts");
     }
 
+    /// This desktop has no prompt that could unlock it again.
+    pub fn lock_keychain(&self) {
+        let lock = "call --session --dest org.freedesktop.secrets --object-path /org/freedesktop/secrets \
+            --method org.freedesktop.Secret.Service.Lock ['/org/freedesktop/secrets/collection/login']";
+        run("gdbus", &lock.split(' ').collect::<Vec<_>>()).expect("the keyring locks");
+    }
+
     /// Asks the keychain through a client that shares no code with Belay.
     pub fn saved_key(&self, account: &str) -> Option<String> {
         run("secret-tool", &["lookup", "service", "Belay", "username", account])

@@ -7,7 +7,7 @@ const nameOf = (element) => tidy(element.ariaLabel ?? (element.labels?.[0] ?? el
 
 function control() {
   const usable = parts
-    .flatMap((part) => [...part.querySelectorAll("a, button, input, select, summary, textarea, [role=menuitem]")])
+    .flatMap((part) => [...part.querySelectorAll("a, button, input, select, summary, textarea, [role=link]")])
     .filter((element) => element.getClientRects().length > 0 && !element.matches(":disabled"));
   return usable.findLast((it) => nameOf(it) === name) ?? usable.findLast((it) => nameOf(it).startsWith(name)) ?? null;
 }

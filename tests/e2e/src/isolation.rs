@@ -35,6 +35,7 @@ pub fn isolated(story: impl FnOnce(&mut Desktop)) {
         .env("DBUS_SYSTEM_BUS_ADDRESS", format!("unix:path={}/no-system-bus", runtime.display()))
         .env("TMPDIR", scratch.path())
         .env("DISPLAY", ":77")
+        .env("GSETTINGS_BACKEND", "memory")
         .env("NO_AT_BRIDGE", "1")
         .envs(env::var_os(SCREENSHOTS).map(|folder| (SCREENSHOTS, folder)));
 

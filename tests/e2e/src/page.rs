@@ -1,6 +1,7 @@
 //! The page as a user meets it: things are found by their words and roles, and each step waits until it can be done.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use fantoccini::elements::Element;
 use fantoccini::{Client, ClientBuilder};
@@ -58,12 +59,10 @@ impl Page {
     /// Saves the page in both themes, if `BELAY_SCREENSHOTS` names a folder.
     pub fn screenshot(&self, name: &str) {
         let Some(folder) = std::env::var_os(SCREENSHOTS).map(PathBuf::from) else { return };
-        let set_theme = "document.documentElement.style.colorScheme = arguments[0];
-            getComputedStyle(document.body).color;
-            const ending = document.getAnimations().filter((it) => it.effect.getTiming().iterations < Infinity);
-            ending.forEach((animation) => animation.finish());";
         for theme in ["dark", "light"] {
-            self.evaluate(set_theme, vec![theme.into()]);
+            self.evaluate("document.documentElement.dataset.theme = arguments[0]", vec![theme.into()]);
+            // For the picture's sake only: colours fade, and an approval's buttons wake late.
+            std::thread::sleep(Duration::from_millis(600));
             if let Some(png) = self.attempt(self.client.screenshot()) {
                 let file = folder.join(format!("{}-{theme}.png", name.replace("::", "-")));
                 std::fs::create_dir_all(&folder).and_then(|()| std::fs::write(file, png)).expect("a writable folder");
@@ -108,9 +107,12 @@ impl Part<'_> {
     /// Types over what the field holds.
     #[track_caller]
     pub fn fill(self, name: &str, text: &str) -> Self {
-        const SELECT_ALL: &str = "\u{e009}a\u{e000}";
+        const SELECT_ALL: &str = "\u{e009}a";
         wait_until(&format!("the field {name:?} to take {text:?}"), || {
-            self.control(name).and_then(|field| self.page.attempt(field.send_keys(&format!("{SELECT_ALL}{text}"))));
+            // WebKit lets go of Control only at the end of a call.
+            for keys in [SELECT_ALL, text] {
+                self.control(name).and_then(|field| self.page.attempt(field.send_keys(keys)));
+            }
             self.find("value", name) == text
         });
         self

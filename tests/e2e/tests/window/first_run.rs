@@ -1,4 +1,4 @@
-//! The other ways in: a local server, a desktop with no keychain, and the tour.
+//! The other ways in: a local server, a keychain that is missing or locked, and the tour.
 
 use std::path::PathBuf;
 
@@ -51,6 +51,28 @@ fn with_no_keychain_a_key_is_held_for_this_run_only() {
         send(&app, "Hello again");
         app.part(ALERT).shows("key");
         app.whole().holds("Prompt", "Hello again");
+    });
+}
+
+#[test]
+fn a_key_can_be_forgotten_and_a_locked_keychain_is_explained() {
+    isolated(|desktop| {
+        desktop.start_keychain();
+        let model = ScriptedModel::start();
+        model.require_key("sk-brief").answer_side_requests(Reply::text("OK"));
+        let app = App::start(desktop, &[], &[]);
+        test_key(&app, &model, "sk-brief");
+        app.whole().click("Connect").shows("Drop a project folder here").click("Settings");
+        app.part(DIALOG).shows("Forget key");
+        app.screenshot("settings");
+        assert!(desktop.saved_key(&model.origin()).is_some());
+
+        app.part(DIALOG).click("Forget key").lacks("Forget key").click("Change model");
+        assert_eq!(desktop.saved_key(&model.origin()), None);
+
+        desktop.lock_keychain();
+        test_key(&app, &model, "sk-brief");
+        app.part(DIALOG).click("Connect").shows("The keychain is locked").shows("Keep for this run only");
     });
 }
 
