@@ -1,6 +1,7 @@
 //! Stories played in the real window, with the real harness. Only the model is scripted.
 
-#![cfg(all(test, target_os = "linux"))]
+#![cfg(test)]
+#![cfg(target_os = "linux")]
 
 mod bad_input;
 mod crashes;
