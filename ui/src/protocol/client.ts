@@ -17,7 +17,7 @@ export function call<M extends keyof Requests>(
   method: M,
   params: Requests[M]["params"],
 ): Promise<Requests[M]["result"]> {
-  return host.request(method, params) as Promise<never>;
+  return host.request(method, params);
 }
 
 /** Something that happened in a session. */

@@ -44,6 +44,11 @@
     submit(app, session);
   }
 
+  /** Send takes Stop's place, so a double click on Stop must not send the draft. */
+  function clickedSend(event: MouseEvent): void {
+    if (event.detail < 2) send();
+  }
+
   $effect(() => {
     if (!field) return;
     field.style.height = "";
@@ -111,7 +116,7 @@
         <Icon name="stop" size={12} />Stop
       </button>
     {:else}
-      <button class="button primary" disabled={!session.canSend || !session.draft.text.trim()} onclick={() => send()}>
+      <button class="button primary" disabled={!session.canSend || !session.draft.text.trim()} onclick={clickedSend}>
         <Icon name="up" size={12} />Send
       </button>
     {/if}

@@ -7,9 +7,8 @@
 
   const { setup, settings }: { setup: Setup; settings: Settings } = $props();
 
-  const variable = $derived(setup.provider?.keyVariable ?? "BELAY_API_KEY");
   const keyHint = $derived.by(() => {
-    if (setup.provider?.keyInEnvironment) return `Optional: ${variable} is set`;
+    if (setup.provider?.keyInEnvironment) return `Optional: ${setup.provider.keyVariable ?? "a key"} is set`;
     if (keyAccount(settings) && settings.connection?.baseUrl === setup.baseUrl)
       return "Leave empty to use the saved key";
     return setup.provider?.keyVariable ? "Paste your key" : "Only if the server needs one";
@@ -105,7 +104,7 @@
     {#if setup.keychainProblem}
       <Banner
         tone="warn"
-        message={`${setup.keychainProblem}\nBelay never writes a key to a file. Keep it until you quit, or set ${variable} and start Belay again.`}
+        message={`${setup.keychainProblem}\nBelay never writes a key to a file, but it can hold this one until you quit.`}
       />
     {/if}
 

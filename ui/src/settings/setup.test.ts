@@ -3,9 +3,19 @@ import { ScriptedHost } from "../state/scripted-host";
 import { Setup } from "./setup.svelte";
 
 const baseUrl = "https://a.example/v1";
-const provider = (id: string) => ({ id, label: id, baseUrl, keyVariable: null, keyInEnvironment: false });
+const provider = (id: string) => ({
+  id,
+  label: id,
+  baseUrl,
+  exampleUrl: "",
+  keyVariable: null,
+  keyInEnvironment: false,
+});
 const settings = {
   connection: null,
+  connections: [],
+  defaultChoice: null,
+  autoMayLeave: false,
   overriddenBy: [],
   problem: null,
   providers: [provider("a"), provider("b")],
@@ -17,6 +27,7 @@ const server = {
   label: "a",
   baseUrl,
   keyAccount: "https://a.example",
+  headerAccounts: {},
   models: [{ id: "m", contextWindow: 9 }],
 };
 

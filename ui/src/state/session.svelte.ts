@@ -192,7 +192,9 @@ export class Session {
 
   #configure(options: SessionConfigOption[]): void {
     const model = options.find((option) => option.id === "model");
-    this.model = model?.type === "select" ? model.currentValue : null;
+    if (model?.type !== "select") return;
+    const choices = model.options.flatMap((entry) => ("group" in entry ? entry.options : [entry]));
+    this.model = choices.find(({ value }) => value === model.currentValue)?.name ?? model.currentValue;
   }
 
   #publish(): void {

@@ -20,9 +20,15 @@ export interface Checkpoint {
   prompt: string;
 }
 
+interface Streamed {
+  messageId: string | null;
+  text: string;
+}
+
 export type RowContent =
   | { kind: "prompt"; checkpoint: Checkpoint }
-  | { kind: "message" | "thought"; messageId: string | null; text: string }
+  | ({ kind: "message" } & Streamed)
+  | ({ kind: "thought" } & Streamed)
   | { kind: "call"; call: Call }
   | { kind: "reads"; calls: Call[] }
   | { kind: "retry"; attempt: number; until: number; reason: string }
