@@ -189,7 +189,8 @@ fn describe_exit(status: io::Result<ExitStatus>, last_words: &str) -> String {
     }
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
+#[cfg(unix)]
 mod tests {
     use serde_json::{Value, json};
 

@@ -21,8 +21,7 @@ mod linux {
         let programs: Vec<String> = std::env::args().skip(1).collect();
         let [app, empty] = &programs[..] else { panic!("usage: window_start APP EMPTY_APP") };
         let model = [("BELAY_PROVIDER", "ollama"), ("BELAY_MODEL", "unused")];
-        let cases: [(&str, &str, &[(&str, &str)]); 3] =
-            [("empty page", empty, &[]), ("first run", app, &[]), ("with a model", app, &model)];
+        let cases = [("empty page", empty, &[][..]), ("first run", app, &[]), ("with a model", app, &model)];
 
         // Taking turns spreads a change of load over all cases. The first round only fills caches.
         let mut times = [const { Vec::new() }; 3];
