@@ -57,7 +57,7 @@ pub enum Conflict {
     Recreated,
     /// A file, link or folder has become another of the three.
     KindChanged,
-    /// The other half of its move conflicts.
+    /// Content moved between it and a path that conflicts.
     Move,
     /// Changed since, on another git branch.
     BranchSwitched,

@@ -47,7 +47,10 @@ impl Shared {
         self.spawn(|shared| {
             let _turn = shared.threads.turn.lock();
             if shared.board.status() == Status::Capturing && shared.hold_back() {
-                _ = shared.open().and_then(|()| Ok(shared.tidy()?)).map_err(|halt| shared.post_halt(halt));
+                let opened = shared.open().or_else(|halt| shared.post_halt(halt));
+                if opened.is_ok() && !shared.tree.stopped.load(SeqCst) {
+                    _ = shared.tidy().map_err(|error| shared.post_halt(error.into()));
+                }
             }
         });
     }
@@ -151,7 +154,12 @@ impl Shared {
             drop(only_capturer);
             self.survey(Some(self.watcher()))?
         } else {
-            self.capture()?;
+            let captured = self.capture();
+            // One that ran out of time goes on from there when the folder is next opened.
+            if let Err(Halt::Limit(Limit::Files | Limit::Bytes | Limit::FreeSpace)) = captured {
+                tree.db.write(|db| index::remove(db, tree.id).and(collect::request(db)))?;
+            }
+            captured?;
             BTreeSet::new()
         };
 

@@ -70,7 +70,7 @@ pub fn plan(tree: &Tree, owner: &str, sets: &[ChangeSetId], only: Option<&[Strin
         }
         texts.made.to_mut().clear();
     }
-    planner.settle_together(&mut paths);
+    planner.settle_together(&mut paths, &mut texts)?;
 
     let files: Vec<_> = paths.iter().filter_map(|(key, planned)| planned.listed(key)).collect();
     let uncovered = uncovered(tree, &history, only.is_none().then_some(status))?;
@@ -129,9 +129,13 @@ impl Planner<'_> {
     }
 
     /// A file that stays can block another, and the halves of a move stay together. Each can cause the other.
-    fn settle_together(&mut self, paths: &mut BTreeMap<String, PathPlan>) {
-        let groups = moves::groups(&self.history.records);
+    fn settle_together(&mut self, paths: &mut BTreeMap<String, PathPlan>, texts: &mut Texts<'_>) -> Result<()> {
         let mut blocked = steps::arrange(steps::wanted(paths, |_, _| Choice::Revert), &mut self.disk).1;
+        let is_split = paths.values().any(|planned| planned.suggested == Choice::Keep);
+        if blocked.is_empty() && !is_split {
+            return Ok(());
+        }
+        let groups = if paths.len() > 1 { moves::groups(&self.history.records, texts)? } else { Vec::new() };
         loop {
             for planned in paths.values_mut().filter(|planned| blocked.contains(&planned.path)) {
                 (planned.action, planned.suggested) = (Some(Action::Conflict(Conflict::Blocked)), Choice::Keep);
@@ -150,12 +154,9 @@ impl Planner<'_> {
                     }
                 }
             }
-            if paths.values().all(|planned| planned.suggested == Choice::Revert) {
-                return;
-            }
             blocked = steps::arrange(steps::wanted(paths, |_, planned| planned.suggested), &mut self.disk).1;
             if blocked.is_empty() {
-                return;
+                return Ok(());
             }
         }
     }

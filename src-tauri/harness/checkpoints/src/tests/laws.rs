@@ -18,7 +18,7 @@ pub fn check<T: Debug>(cases: u32, inputs: impl Strategy<Value = T>, law: impl F
         cases: setting("PROPTEST_CASES").unwrap_or(cases),
         rng_seed: RngSeed::Fixed(setting("PROPTEST_RNG_SEED").unwrap_or(1).into()),
         failure_persistence: None,
-        max_shrink_iters: 400,
+        max_shrink_iters: 1000,
         ..Config::default()
     };
     let outcome = TestRunner::new(config).run(&inputs, |input| {

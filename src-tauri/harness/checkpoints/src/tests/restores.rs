@@ -117,6 +117,16 @@ fn the_halves_of_a_move_conflict_together() {
 }
 
 #[test]
+fn code_that_moved_to_another_file_is_not_lost_from_both() {
+    let world = World::with_files(&[("a", "stays\nfn moved() {\n    body\n}\n"), ("other", "old")]);
+    world.agent_writes("b", "header\nfn moved() {\nbody\n}\n");
+    world.agent_writes("a", "stays\n");
+    world.agent_writes("other", "new");
+    world.user_writes("a", "stays\nmine\n");
+    assert_eq!(actions(&world.plan_all("a")), "a:Conflict(Overlap) b:Conflict(Move) other:Revert");
+}
+
+#[test]
 fn a_name_that_the_user_took_after_an_undo_is_theirs() {
     let world = World::with_files(&[]);
     world.undo(&world.agent_writes("a", "agent"));
@@ -277,12 +287,7 @@ fn a_command_that_deletes_the_whole_project_is_undone() {
 
 #[test]
 fn a_rename_that_changes_only_the_letter_case_is_undone() {
-    case_only_rename(&World::with_files(&[]));
-}
-
-pub fn case_only_rename(world: &World) {
-    world.user_writes("readme", "the only copy");
-    world.user_writes("docs/a", "inside");
+    let world = World::with_files(&[("readme", "the only copy"), ("docs/a", "inside")]);
     let set = world.agent_does("a", || {
         for (from, to) in [("readme", "step"), ("step", "README"), ("docs", "step"), ("step", "Docs")] {
             fs::rename(world.root.join(from), world.root.join(to)).unwrap();
