@@ -3,19 +3,22 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::io;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use tempfile::TempPath;
 use tokio_util::sync::CancellationToken;
 
+use crate::environment::Variables;
+use crate::output::keep_tail;
 use crate::platform::{self, Tree};
 use crate::running::{self, Running};
-use crate::{Command, Ending, Environment, Outcome, new_mark};
+use crate::sandbox::{self, Enclosure};
+use crate::{Command, Ending, Environment, Obstacle, Outcome, Sandbox, new_mark};
 
-/// How many logs of finished commands a session keeps.
-const KEPT_LOGS: usize = 8;
+/// How many logs of finished commands a session keeps, and how many jobs that have ended.
+const KEPT: usize = 8;
 
 /// Runs one session's commands. Dropping it ends whatever they left running, and deletes their logs.
 pub struct Jobs {
@@ -24,6 +27,8 @@ pub struct Jobs {
     mark: String,
     started: AtomicU32,
     state: Arc<Mutex<State>>,
+    /// Made for the first sandboxed command.
+    enclosure: OnceLock<Arc<Enclosure>>,
 }
 
 /// Processes that a command left running.
@@ -35,17 +40,32 @@ pub struct Job {
     pub log: Option<PathBuf>,
     /// A command line that stops it, unless it has detached itself.
     pub stop_command: Option<String>,
+    pub sandboxed: bool,
+    /// [`Ending::Running`] while any of its processes is alive.
+    pub ending: Ending,
 }
 
 #[derive(Default)]
 struct State {
-    alive: BTreeMap<u32, (Job, Arc<Tree>)>,
+    jobs: BTreeMap<u32, Record>,
     logs: VecDeque<TempPath>,
+}
+
+struct Record {
+    job: Job,
+    tree: Arc<Tree>,
+    tail: String,
 }
 
 impl Jobs {
     pub fn new(environment: Environment) -> Self {
-        Self { environment, mark: new_mark(), started: AtomicU32::new(0), state: Arc::default() }
+        Self {
+            environment,
+            mark: new_mark(),
+            started: AtomicU32::new(0),
+            state: Arc::default(),
+            enclosure: OnceLock::new(),
+        }
     }
 
     /// Runs a command until its shell exits, handing all its output to `on_output` as it comes.
@@ -60,12 +80,30 @@ impl Jobs {
     ) -> io::Result<Outcome> {
         let variables = cancel.run_until_cancelled(self.environment.variables()).await;
         let Some(variables) = variables.filter(|_| !cancel.is_cancelled()) else {
-            return Ok(Outcome { output: String::new(), ending: Ending::Cancelled, job: None });
+            return Ok(Outcome { output: String::new(), ending: Ending::Cancelled, job: None, obstacle: None });
         };
         let id = self.started.fetch_add(1, Ordering::Relaxed) + 1;
-        let mut shell = platform::shell_command(command.line);
-        shell.current_dir(command.folder).env_clear().envs(variables);
-        let mut running = Running::start(shell, format!("{}{id}-", self.mark))?;
+        let (mut shell, log_folder) = match command.sandbox {
+            Some(sandbox) => match self.confine(command, sandbox, variables).await {
+                Ok(confined) => confined,
+                Err(error) => {
+                    let output = error.to_string();
+                    return Ok(Outcome {
+                        output,
+                        ending: Ending::Exited(1),
+                        job: None,
+                        obstacle: Some(Obstacle::Setup),
+                    });
+                }
+            },
+            None => {
+                let mut shell = platform::shell_command(command.line);
+                shell.env_clear().envs(variables);
+                (shell, std::env::temp_dir())
+            }
+        };
+        shell.current_dir(command.folder);
+        let mut running = Running::start(shell, format!("{}{id}-", self.mark), log_folder)?;
         let mut abandoned = EndOnDrop(Some(running.tree.clone()));
 
         let ending = match running.wait(command.time_limit, &mut on_output, cancel).await? {
@@ -77,32 +115,50 @@ impl Jobs {
             running.end().await;
         }
         running.drain(&mut on_output).await;
-        let output = running.capture.text();
+        let mut output = running.capture.text();
         let job = if !stopped && running.is_alive() {
-            Some(self.adopt(id, command.line, running).await)
+            Some(self.adopt(id, command, running).await)
         } else {
-            self.state.lock().finish(id, &mut running);
+            self.state.lock().keep_log(&mut running);
             None
         };
         abandoned.0 = None;
-        Ok(Outcome { output, ending, job })
+        let obstacle = command.sandbox.and_then(|sandbox| sandbox::explain(sandbox, command.line, ending, &mut output));
+        Ok(Outcome { output, ending, job, obstacle })
     }
 
     /// Whether a job may be changing files right now.
     pub fn any_alive(&self) -> bool {
-        !self.state.lock().alive.is_empty()
+        self.state.lock().alive().next().is_some()
+    }
+
+    /// Whether anything is running in the sandbox. On Linux this includes daemons that count as no job.
+    pub fn any_sandboxed(&self) -> bool {
+        let has_job = self.state.lock().alive().any(|record| record.job.sandboxed);
+        has_job || self.enclosure.get().is_some_and(|enclosure| enclosure.is_occupied())
     }
 
     /// The jobs that are alive, oldest first.
     pub fn list(&self) -> Vec<Job> {
-        self.state.lock().alive.values().map(|(job, _)| job.clone()).collect()
+        self.state.lock().alive().map(|record| record.job.clone()).collect()
+    }
+
+    /// The jobs that are alive and the last few that have ended, oldest first.
+    pub fn history(&self) -> Vec<Job> {
+        self.state.lock().jobs.values().map(|record| record.job.clone()).collect()
+    }
+
+    /// A job of the [history](Self::history), and the end of its output so far.
+    pub fn output(&self, id: u32) -> Option<(Job, String)> {
+        self.state.lock().jobs.get(&id).map(|record| (record.job.clone(), record.tail.clone()))
     }
 
     /// Ends a job's whole tree and waits for that. False if there is no such job any more.
     pub async fn stop(&self, id: u32) -> bool {
-        let Some(tree) = self.state.lock().alive.get(&id).map(|(_, tree)| tree.clone()) else { return false };
+        let tree = self.state.lock().alive().find(|record| record.job.id == id).map(|record| record.tree.clone());
+        let Some(tree) = tree else { return false };
         running::end(tree).await;
-        self.state.lock().alive.remove(&id);
+        self.state.lock().finish(id, Ending::Cancelled);
         true
     }
 
@@ -110,16 +166,40 @@ impl Jobs {
         &self.environment
     }
 
-    async fn adopt(&self, id: u32, line: &str, mut running: Running) -> Job {
+    /// The process to start, and a folder for its log that the sandbox can read.
+    async fn confine(
+        &self,
+        command: Command<'_>,
+        sandbox: &Sandbox,
+        variables: &Variables,
+    ) -> io::Result<(tokio::process::Command, PathBuf)> {
+        let enclosure = match self.enclosure.get() {
+            Some(enclosure) => enclosure.clone(),
+            None => Enclosure::new().map(|new| self.enclosure.get_or_init(|| Arc::new(new)).clone())?,
+        };
+        let (sandbox, variables) = (sandbox.clone(), variables.clone());
+        let (line, folder) = (command.line.to_owned(), command.folder.to_owned());
+        tokio::task::spawn_blocking(move || {
+            Ok((enclosure.command(&sandbox, &line, &folder, &variables)?.into(), enclosure.logs().into()))
+        })
+        .await?
+    }
+
+    async fn adopt(&self, id: u32, command: Command<'_>, mut running: Running) -> Job {
         running.capture.start_log().await;
-        let log = running.capture.log_path().map(PathBuf::from);
-        let job = Job { id, command: line.into(), log, stop_command: running.tree.stop_command() };
-        self.state.lock().alive.insert(id, (job.clone(), running.tree.clone()));
+        let (log, sandboxed) = (running.capture.log_path().map(PathBuf::from), command.sandbox.is_some());
+        // The sandbox numbers its processes differently.
+        let stop_command = running.tree.stop_command().filter(|_| !sandboxed);
+        let job = Job { id, command: command.line.into(), log, stop_command, sandboxed, ending: Ending::Running };
+        let record = Record { job: job.clone(), tree: running.tree.clone(), tail: running.capture.text() };
+        self.state.lock().jobs.insert(id, record);
         let state = Arc::downgrade(&self.state);
         tokio::spawn(async move {
-            running.follow().await;
+            let ending = running.follow(|text| state.upgrade().map_or((), |state| state.lock().append(id, text))).await;
             if let Some(state) = state.upgrade() {
-                state.lock().finish(id, &mut running);
+                let mut state = state.lock();
+                state.keep_log(&mut running);
+                state.finish(id, ending.unwrap_or(Ending::Exited(1)));
             }
         });
         job
@@ -129,18 +209,42 @@ impl Jobs {
 impl Drop for Jobs {
     fn drop(&mut self) {
         if *self.started.get_mut() > 0 {
-            let trees: Vec<_> = self.state.lock().alive.values().map(|(_, tree)| tree.clone()).collect();
-            let mark = self.mark.clone();
-            in_background(move || platform::end_all(&mark, &trees));
+            let trees: Vec<_> = self.state.lock().alive().map(|record| record.tree.clone()).collect();
+            let (mark, enclosure) = (self.mark.clone(), self.enclosure.take());
+            in_background(move || {
+                platform::end_all(&mark, &trees);
+                drop(enclosure);
+            });
         }
     }
 }
 
 impl State {
-    fn finish(&mut self, id: u32, running: &mut Running) {
-        self.alive.remove(&id);
+    fn alive(&self) -> impl Iterator<Item = &Record> {
+        self.jobs.values().filter(|record| record.job.ending == Ending::Running)
+    }
+
+    fn append(&mut self, id: u32, text: &str) {
+        if let Some(record) = self.jobs.get_mut(&id) {
+            record.tail += text;
+            keep_tail(&mut record.tail);
+        }
+    }
+
+    /// A job that was stopped counts as cancelled, whatever its shell then reports.
+    fn finish(&mut self, id: u32, ending: Ending) {
+        if let Some(record) = self.jobs.get_mut(&id).filter(|record| record.job.ending != Ending::Cancelled) {
+            record.job.ending = ending;
+        }
+        let ended = self.jobs.iter().rev().filter(|(_, record)| record.job.ending != Ending::Running);
+        if let Some(oldest) = ended.map(|(&id, _)| id).nth(KEPT) {
+            self.jobs.remove(&oldest);
+        }
+    }
+
+    fn keep_log(&mut self, running: &mut Running) {
         self.logs.extend(running.capture.keep_log());
-        if self.logs.len() > KEPT_LOGS {
+        if self.logs.len() > KEPT {
             self.logs.pop_front();
         }
     }

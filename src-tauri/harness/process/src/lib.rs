@@ -6,6 +6,7 @@ mod environment;
 mod jobs;
 mod output;
 mod running;
+mod sandbox;
 
 #[cfg_attr(unix, path = "unix/mod.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
@@ -19,6 +20,7 @@ use std::time::Duration;
 
 pub use environment::Environment;
 pub use jobs::{Job, Jobs};
+pub use sandbox::{Obstacle, Sandbox};
 
 /// A command line for the platform's shell.
 #[derive(Clone, Copy, Debug)]
@@ -29,6 +31,8 @@ pub struct Command<'a> {
     pub time_limit: Duration,
     /// At the time limit, leave the command running as a job instead of ending it.
     pub keep_running: bool,
+    /// With none, it has all the user's rights.
+    pub sandbox: Option<&'a Sandbox>,
 }
 
 /// What came of a command.
@@ -39,6 +43,8 @@ pub struct Outcome {
     pub ending: Ending,
     /// What the command left running.
     pub job: Option<Job>,
+    /// Set when it seems to have failed because of the sandbox.
+    pub obstacle: Option<Obstacle>,
 }
 
 /// Why the wait for a command ended.

@@ -37,13 +37,13 @@ impl Decoder {
 }
 
 /// All of a short output. Of a long one its two ends, with the whole in a log file.
-#[derive(Default)]
 pub(crate) struct Capture {
     /// Empty until the output outgrows `tail`.
     head: String,
     tail: String,
     total: usize,
     log: Option<Log>,
+    log_folder: PathBuf,
 }
 
 struct Log {
@@ -54,6 +54,10 @@ struct Log {
 }
 
 impl Capture {
+    pub(crate) fn new(log_folder: PathBuf) -> Self {
+        Self { head: String::new(), tail: String::new(), total: 0, log: None, log_folder }
+    }
+
     pub(crate) async fn push(&mut self, text: &str) {
         self.write_log(text).await;
         self.total += text.len();
@@ -63,7 +67,7 @@ impl Capture {
             self.head = self.tail.drain(..self.tail.floor_char_boundary(HEAD_BYTES)).collect();
         }
         if !self.head.is_empty() {
-            self.tail.drain(..self.tail.ceil_char_boundary(self.tail.len().saturating_sub(TAIL_BYTES)));
+            keep_tail(&mut self.tail);
         }
     }
 
@@ -72,7 +76,8 @@ impl Capture {
         if self.log.is_some() || !self.head.is_empty() {
             return;
         }
-        let create = || tempfile::Builder::new().prefix(&*OWNER).suffix(".log").tempfile();
+        let folder = self.log_folder.clone();
+        let create = || tempfile::Builder::new().prefix(&*OWNER).suffix(".log").tempfile_in(folder);
         match tokio::task::spawn_blocking(create).await.map_err(io::Error::other).flatten() {
             Ok(created) => {
                 let (file, owner) = created.into_parts();
@@ -118,6 +123,10 @@ impl Capture {
             self.log = None;
         }
     }
+}
+
+pub(crate) fn keep_tail(text: &mut String) {
+    text.drain(..text.ceil_char_boundary(text.len().saturating_sub(TAIL_BYTES)));
 }
 
 #[cfg(test)]

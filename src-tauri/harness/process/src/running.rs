@@ -1,6 +1,7 @@
 //! Follows one started command. It is over when its shell exits, whoever still holds its pipe.
 
 use std::io;
+use std::path::PathBuf;
 use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
@@ -46,9 +47,10 @@ pub(crate) async fn end(tree: Arc<Tree>) {
 }
 
 impl Running {
-    pub(crate) fn start(command: Command, mark: String) -> io::Result<Self> {
+    pub(crate) fn start(command: Command, mark: String, log_folder: PathBuf) -> io::Result<Self> {
         let (shell, tree, pipe) = spawn(command, mark)?;
-        Ok(Self { tree: Arc::new(tree), capture: Capture::default(), shell, pipe: Some(pipe), decoder: Decoder::new() })
+        let capture = Capture::new(log_folder);
+        Ok(Self { tree: Arc::new(tree), capture, shell, pipe: Some(pipe), decoder: Decoder::new() })
     }
 
     /// Streams output until the shell exits or is cancelled, or else answers [`Ending::Running`] at the limit.
@@ -94,15 +96,18 @@ impl Running {
     }
 
     /// Logs a job's output, so that it never blocks on a full pipe, until its last process has gone.
-    pub(crate) async fn follow(&mut self) {
+    ///
+    /// Returns how its shell ended.
+    pub(crate) async fn follow(&mut self, mut on_output: impl FnMut(&str)) -> io::Result<Ending> {
         let mut reaped = false;
         while self.is_alive() {
             tokio::select! {
                 _ = self.shell.wait(), if !reaped => reaped = true,
-                bytes = next(&mut self.pipe) => self.take(&bytes, &mut |_| ()).await,
+                bytes = next(&mut self.pipe) => self.take(&bytes, &mut on_output).await,
                 () = sleep(JOB_CHECK) => (),
             }
         }
+        self.shell.wait().await.map(platform::ending)
     }
 
     async fn take(&mut self, bytes: &[u8], on_output: &mut impl FnMut(&str)) {

@@ -22,7 +22,7 @@ fn jobs_with(variables: &[(&str, &str)]) -> Jobs {
 }
 
 fn command(line: &str) -> Command<'_> {
-    Command { line, folder: Path::new("/"), time_limit: Duration::from_secs(60), keep_running: false }
+    Command { line, folder: Path::new("/"), time_limit: Duration::from_secs(60), keep_running: false, sandbox: None }
 }
 
 async fn run(jobs: &Jobs, line: &str) -> Outcome {
@@ -117,13 +117,16 @@ async fn children_left_behind_are_a_job_until_stopped_or_the_session_ends() {
 }
 
 #[tokio::test]
-async fn a_job_never_blocks_on_its_output_and_is_forgotten_when_done() {
+async fn a_job_never_blocks_on_its_output_and_is_remembered_when_done() {
     let (jobs, folder) = (jobs_with(&[]), tempfile::tempdir().unwrap());
     let gate = folder.path().join("gate").display().to_string();
     let job = run(&jobs, &format!("mkfifo '{gate}'; (read go <'{gate}'; seq 100000) &")).await.job.unwrap();
     run(&jobs, &format!("echo >'{gate}'")).await;
     eventually(|| !jobs.any_alive()).await;
     assert_eq!(fs::read_to_string(job.log.unwrap()).unwrap().lines().count(), 100_000);
+    let (ended, tail) = jobs.output(job.id).unwrap();
+    assert!(ended.ending == Ending::Exited(0) && tail.ends_with("\n100000\n") && tail.len() < 31_000);
+    assert_eq!(jobs.history(), [ended]);
 }
 
 /// For starting this program again with only the calling test, which then plays the harness.
@@ -155,7 +158,7 @@ async fn nothing_outlives_a_killed_harness() {
     harness.kill().unwrap();
     harness.wait().unwrap();
     eventually(|| running(&ids) == 0).await;
-    assert_eq!(temporary.path().read_dir().unwrap().count(), 0);
+    eventually(|| temporary.path().read_dir().unwrap().count() == 0).await;
 }
 
 #[cfg(target_os = "linux")]

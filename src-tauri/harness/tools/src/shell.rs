@@ -74,6 +74,7 @@ impl Shell {
             folder: &self.folder.resolved,
             time_limit: Duration::from_secs(self.seconds as u64),
             keep_running: self.in_background,
+            sandbox: None,
         };
         let outcome = match jobs.run(command, on_output, cancel).await {
             Ok(outcome) => outcome,

@@ -33,10 +33,13 @@ repeat() {
 
 if [ -n "$REAP_LOGS" ]; then
     while read -r groups; do REAP_GROUPS=$groups; done
-    rm -f -- "$REAP_LOGS"*.log
 fi
 
 # Half a second lets programs remove their lock files and stop their containers.
 if signal TERM; then
     repeat 0 0.01 0.04 0.15 0.3 || repeat KILL 0.01 0.04 0.15
+fi
+
+if [ -n "$REAP_LOGS" ]; then
+    rm -rf -- "$REAP_LOGS"*
 fi
