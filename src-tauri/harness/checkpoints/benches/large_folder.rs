@@ -40,6 +40,14 @@ fn main() -> Result<()> {
     rest();
     println!("{:<44}{:>10.1} MiB", "on disk", store.usage()?.used as f64 / 1_048_576.0);
     report_memory("after the first capture");
+    drop((store, folder));
+
+    let unwatched = open(false)?;
+    report("one observation without a watcher", median(11, || Ok(command(&unwatched.1, &[])?.0 / 2))?);
+    drop(unwatched);
+    let start = Instant::now();
+    let (store, folder) = open(true)?;
+    report("reopening", start.elapsed());
 
     report("window, nothing changed", median(201, || Ok(command(&folder, &[])?.0))?);
     let mut sets = Vec::new();
@@ -65,15 +73,6 @@ fn main() -> Result<()> {
     store.forget(OWNER)?;
     report("forget and collect", start.elapsed());
     report_memory("after all that");
-    drop((store, folder));
-
-    rest();
-    let start = Instant::now();
-    let reopened = open(true)?;
-    report("reopening", start.elapsed());
-    drop(reopened);
-    let (_store, folder) = open(false)?;
-    report("one observation without a watcher", median(11, || Ok(command(&folder, &[])?.0 / 2))?);
     Ok(())
 }
 

@@ -96,6 +96,13 @@ pub enum Origin {
     Carried,
 }
 
+impl Entry {
+    /// Looks in a listing, which is sorted by name.
+    pub fn named<'a>(entries: &'a [Entry], name: &str) -> Option<&'a Entry> {
+        entries.binary_search_by(|entry| entry.name.as_str().cmp(name)).ok().map(|index| &entries[index])
+    }
+}
+
 impl Transition {
     pub fn exact(path: String, before: State, after: State) -> Transition {
         Transition { path, before, after, left_inode: 0, origin: Origin::Written }

@@ -1,6 +1,6 @@
 //! What can be taken back, what cannot, and at what cost in space.
 
-use std::{fmt, time::Duration};
+use std::{fmt, path::PathBuf, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
@@ -63,8 +63,29 @@ pub enum Gap {
     Shrunk,
     /// The old content was pruned from the store.
     Expired,
-    /// A `.git` that a command created or removed.
+    /// A `.git`. A preview names it only if a command created or removed it.
     Git,
+}
+
+/// What kind of thing each path in a folder is. Nothing inside an uncovered folder is listed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Listing {
+    /// Pass it to [`Folder::listing`](crate::Folder::listing) to get only what changes from now on.
+    pub generation: u64,
+    /// `paths` holds every path, and not just the changes.
+    pub whole: bool,
+    /// Absolute, sorted, and each only once.
+    pub paths: Vec<(PathBuf, Held)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Held {
+    /// Gone, or now inside an uncovered folder.
+    Absent,
+    File,
+    Link,
+    Dir,
+    Uncovered(Gap),
 }
 
 /// The bounds of a store. The defaults suit real use.

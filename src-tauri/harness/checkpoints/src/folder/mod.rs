@@ -22,7 +22,7 @@ use parking_lot::Mutex;
 pub use self::window::Window;
 use self::{background::Threads, status::Board};
 use crate::{
-    ChangeSet, ChangeSetId, Choice, Choices, Coverage, Error, Limits, Plan, Result, Sides, Status,
+    ChangeSet, ChangeSetId, Choice, Choices, Coverage, Error, Limits, Listing, Plan, Result, Sides, Status,
     platform::Watcher,
     revert::{self, plan},
     scan::Tree,
@@ -78,6 +78,12 @@ impl Folder {
     /// The listener must not call into this crate, except for [`Folder::coverage`].
     pub fn on_coverage(&self, listener: impl Fn(&Coverage) -> bool + Send + Sync + 'static) {
         self.shared().board.listen(Box::new(listener));
+    }
+
+    /// The folder as last observed: every path whose kind or link target changed after the generation `since`, or all
+    /// of them. Unless coverage is full, it holds just the root, as uncovered.
+    pub fn listing(&self, since: Option<u64>) -> Result<Listing> {
+        self.shared().listing(since)
     }
 
     /// Starts the after-turn scan, sync and collection, and returns at once.

@@ -1,11 +1,15 @@
 //! The folder's coverage, for those who read it, listen to it or wait on it.
 
-use std::time::Duration;
+use std::{collections::BTreeMap, time::Duration};
 
 use parking_lot::{Condvar, Mutex};
 
 use super::Shared;
-use crate::{Coverage, Error, Gap, Result, Status, Uncovered, scan::Halt, store::index};
+use crate::{
+    Coverage, Error, Gap, Held, Listing, Result, Status, Uncovered, paths,
+    scan::{Halt, Tree},
+    store::{index, shape},
+};
 
 type Listener = Box<dyn Fn(&Coverage) -> bool + Send + Sync>;
 
@@ -56,6 +60,25 @@ impl Board {
 }
 
 impl Shared {
+    pub(super) fn listing(&self, since: Option<u64>) -> Result<Listing> {
+        let Tree { db, id, root, .. } = &self.tree;
+        let root = dunce::simplified(root);
+        if self.board.status() != Status::Full {
+            return Ok(Listing {
+                generation: 0,
+                whole: true,
+                paths: vec![(root.to_owned(), Held::Uncovered(Gap::Shrunk))],
+            });
+        }
+        db.read(|db| {
+            let changes = since.map(|since| shape::since(db, *id, since as i64)).transpose()?.flatten();
+            let whole = changes.is_none();
+            let found = changes.map_or_else(|| shape::whole(db, *id), Ok)?;
+            let paths = BTreeMap::from_iter(found.into_iter().map(|(key, held)| (paths::path_of(root, &key), held)));
+            Ok(Listing { generation: shape::generation(db)? as u64, whole, paths: paths.into_iter().collect() })
+        })
+    }
+
     pub(super) fn post_full(&self) -> Result<()> {
         let (files, uncovered, uncovered_count) = self.tree.db.read(|db| index::summary(db, self.tree.id))?;
         self.board.post(Coverage { status: Status::Full, files, uncovered, uncovered_count });

@@ -4,10 +4,14 @@
 //! anything, and a file is always wholly old or wholly new. Each path is checked again just before it is touched.
 
 use std::{
-    fs::{self, File},
+    collections::BTreeMap,
+    fs, iter,
     path::{Path, PathBuf},
+    sync::atomic::{AtomicUsize, Ordering::Relaxed},
     thread,
 };
+
+use parking_lot::Mutex;
 
 use super::{
     disk::{Disk, Spot},
@@ -24,11 +28,9 @@ use crate::{
 
 /// The owner may list, enter and change a folder.
 const OPEN: u32 = 0o700;
-/// Files flushed together share the disk's waits.
-const FLUSH_FILES: usize = 64;
-const FLUSH_THREADS: usize = 16;
+/// Most of a file's time goes on waiting for the disk, and those waits can overlap.
+const THREADS: usize = 8;
 
-#[derive(PartialEq)]
 pub enum OnFailure {
     Stop,
     GoOn,
@@ -36,55 +38,48 @@ pub enum OnFailure {
 
 /// `steps` are sorted by path.
 pub fn perform(steps: &[Step], id: ChangeSetId, texts: &mut Texts<'_>, on_failure: OnFailure) -> Result<()> {
-    let mut phases = Phases { steps, failed: vec![false; steps.len()], first_error: None, on_failure };
+    let phases = Phases { steps, failures: Mutex::default(), on_failure };
     let (down, up) = (|| 0..steps.len(), || (0..steps.len()).rev());
-    let staged = |step: &Step| staging_path(steps, step, id);
+    let (texts, staged) = (Mutex::new(texts), |step: &Step| staging_path(steps, step, id));
+    let cleared = |step: &Step| if removes_first(step) { State::Absent } else { step.before };
 
-    phases.run(down(), |step| match step.before {
+    phases.in_order(down(), |step| match step.before {
         State::Dir { mode } if mode & OPEN != OPEN => set_mode(step, step.before, mode | OPEN),
         _ => Ok(()),
-    })?;
-    for start in down().step_by(FLUSH_FILES) {
-        let mut written = Vec::new();
-        phases.run(start..steps.len().min(start + FLUSH_FILES), |step| {
-            written.extend(stage(step, &staged(step), texts)?.map(|file| (file, step.path.clone())));
+    });
+    phases.together(|step| step.after.is_leaf(), |step| stage(step, &staged(step), &texts));
+    phases.together(
+        |step| step.before.is_leaf() && removes_first(step),
+        |step| check(step, step.before).and_then(|()| platform::remove_leaf(&step.path).at(&step.path)),
+    );
+    phases.in_order(up(), |step| match step.before.is_dir() && removes_first(step) {
+        true => check(step, step.before).and_then(|()| platform::remove_dir(&step.path).at(&step.path)),
+        false => Ok(()),
+    });
+    phases.in_order(down(), |step| match step.after {
+        State::Dir { mode } if !step.before.is_dir() => {
+            check(step, State::Absent)?;
+            fs::create_dir(&step.path).at(&step.path)?;
+            // A file system without modes may refuse.
+            _ = (mode != NATURAL_MODE).then(|| platform::set_mode(&step.path, mode | OPEN));
             Ok(())
-        })?;
-        flush(&written)?;
-    }
-    phases.run(up(), |step| {
-        if !removes_first(step) {
-            return Ok(());
         }
-        check(step, step.before)?;
-        if step.before.is_dir() { platform::remove_dir(&step.path) } else { platform::remove_leaf(&step.path) }
-            .at(&step.path)
-    })?;
-    phases.run(down(), |step| {
-        let expected = if removes_first(step) { State::Absent } else { step.before };
-        match step.after {
-            State::Dir { mode } if !step.before.is_dir() => {
-                check(step, expected)?;
-                fs::create_dir(&step.path).at(&step.path)?;
-                // A file system without modes may refuse.
-                _ = (mode != NATURAL_MODE).then(|| platform::set_mode(&step.path, mode | OPEN));
-                Ok(())
-            }
-            State::File { mode, .. } if step.after.is_like(step.before) => set_mode(step, expected, mode),
-            State::File { .. } | State::Link { .. } => {
-                check(step, expected)?;
-                platform::rename(&staged(step), &step.path).at(&step.path)
-            }
-            _ => Ok(()),
-        }
-    })?;
-    phases.run(up(), |step| match step.after {
+        _ => Ok(()),
+    });
+    phases.together(
+        |step| step.after.is_leaf(),
+        |step| match step.after {
+            State::File { mode, .. } if step.after.is_like(step.before) => set_mode(step, step.before, mode),
+            _ => check(step, cleared(step)).and_then(|()| platform::rename(&staged(step), &step.path).at(&step.path)),
+        },
+    );
+    phases.in_order(up(), |step| match step.after {
         State::Dir { mode } if mode != NATURAL_MODE && (step.before.is_dir() || mode & OPEN != OPEN) => {
             set_mode(step, step.after, mode)
         }
         _ => Ok(()),
-    })?;
-    phases.first_error.map_or(Ok(()), Err)
+    });
+    phases.failures.into_inner().into_values().next().map_or(Ok(()), Err)
 }
 
 /// A rename can replace a file or a link, but neither makes nor replaces a folder or what Windows counts as one.
@@ -106,24 +101,34 @@ pub fn remove_staged(steps: &[Step], id: ChangeSetId) {
 
 struct Phases<'a> {
     steps: &'a [Step],
-    failed: Vec<bool>,
-    first_error: Option<Error>,
+    /// By the step's place.
+    failures: Mutex<BTreeMap<usize, Error>>,
     on_failure: OnFailure,
 }
 
 impl Phases<'_> {
-    fn run(&mut self, order: impl Iterator<Item = usize>, mut act: impl FnMut(&Step) -> Result<()>) -> Result<()> {
+    fn in_order(&self, order: impl Iterator<Item = usize>, act: impl Fn(&Step) -> Result<()>) {
         for index in order {
-            match if self.failed[index] { Ok(()) } else { act(&self.steps[index]) } {
-                Ok(()) => crash_point(),
-                Err(error) if self.on_failure == OnFailure::Stop => return Err(error),
-                Err(error) => {
-                    self.failed[index] = true;
-                    self.first_error.get_or_insert(error);
-                }
+            let is_off = match self.on_failure {
+                OnFailure::Stop => !self.failures.lock().is_empty(),
+                OnFailure::GoOn => self.failures.lock().contains_key(&index),
+            };
+            match (!is_off).then(|| act(&self.steps[index])) {
+                Some(Ok(())) => crash_point(),
+                Some(Err(error)) => _ = self.failures.lock().insert(index, error),
+                None => {}
             }
         }
-        Ok(())
+    }
+
+    fn together(&self, applies: impl Fn(&Step) -> bool, act: impl Fn(&Step) -> Result<()> + Sync) {
+        let chosen: Vec<_> = (0..self.steps.len()).filter(|&index| applies(&self.steps[index])).collect();
+        let taken = AtomicUsize::new(0);
+        let work = || self.in_order(iter::from_fn(|| chosen.get(taken.fetch_add(1, Relaxed)).copied()), &act);
+        thread::scope(|scope| {
+            (1..chosen.len().min(THREADS)).for_each(|_| drop(scope.spawn(work)));
+            work();
+        });
     }
 }
 
@@ -140,29 +145,20 @@ fn staging_name(step: &Step, id: ChangeSetId) -> String {
     format!(".belay-{}-{name:016x}.tmp", id.0)
 }
 
-fn stage(step: &Step, staged: &Path, texts: &mut Texts<'_>) -> Result<Option<File>> {
-    match step.after {
+fn stage(step: &Step, staged: &Path, texts: &Mutex<&mut Texts<'_>>) -> Result<()> {
+    let written = match step.after {
         State::File { content, mode } if !step.after.is_like(step.before) => {
             let replaces = matches!(step.before, State::File { .. }).then_some(step.path.as_path());
-            platform::create_file(staged, &texts.read(content)?, mode, replaces).map(Some).at(&step.path)
+            // One file is in memory at a time, and only the flushes overlap.
+            let mut texts = texts.lock();
+            let file = platform::create_file(staged, &texts.read(content)?, mode, replaces);
+            drop(texts);
+            file.and_then(|file| platform::flush(&file))
         }
-        State::Link { content, kind } => {
-            platform::create_link(staged, &texts.read(content)?, kind).map(|()| None).at(&step.path)
-        }
-        _ => Ok(None),
-    }
-}
-
-fn flush(files: &[(File, PathBuf)]) -> Result<()> {
-    let flush_all =
-        |files: &[(File, PathBuf)]| files.iter().try_for_each(|(file, path)| platform::flush(file).at(path));
-    let mut shares = files.chunks(files.len().div_ceil(FLUSH_THREADS).max(1));
-    let own = shares.next().unwrap_or_default();
-    thread::scope(|scope| {
-        let others: Vec<_> = shares.map(|share| scope.spawn(move || flush_all(share))).collect();
-        flush_all(own)?;
-        others.into_iter().try_for_each(|other| other.join().expect("flushing does not panic"))
-    })
+        State::Link { content, kind } => platform::create_link(staged, &texts.lock().read(content)?, kind),
+        _ => Ok(()),
+    };
+    written.at(&step.path)
 }
 
 fn set_mode(step: &Step, expected: State, mode: u32) -> Result<()> {

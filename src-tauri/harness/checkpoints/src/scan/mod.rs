@@ -31,7 +31,7 @@ use crate::{
 };
 
 /// A scan that is over sooner than this starts no threads.
-const ALONE: Duration = Duration::from_micros(500);
+const ALONE: Duration = Duration::from_millis(3);
 const TICK: Duration = Duration::from_millis(5);
 
 /// A working folder, and what every scan of it shares.

@@ -97,7 +97,7 @@ impl<'a, 's> Visitor<'a, 's> {
         update.entries.reserve_exact(found.len());
         let mut children = Vec::new();
         for (name, stat) in found {
-            let old = known.as_deref().and_then(|known| entry_named(known, &name));
+            let old = known.as_deref().and_then(|known| Entry::named(known, &name));
             let Some(entry) = self.examine(&place, name, &stat, old)? else { continue };
             if entry.state.is_dir() {
                 let dir = paths::join(dir, &entry.name);
@@ -128,7 +128,7 @@ impl<'a, 's> Visitor<'a, 's> {
             return Ok(children);
         }
         for old in known.iter().flatten() {
-            if entry_named(&update.entries, &old.name).is_none() {
+            if Entry::named(&update.entries, &old.name).is_none() {
                 self.note(&place, Some(old), None, None, &mut update)?;
             }
         }
@@ -255,8 +255,4 @@ impl<'a, 's> Visitor<'a, 's> {
         }
         Ok(())
     }
-}
-
-fn entry_named<'a>(entries: &'a [Entry], name: &str) -> Option<&'a Entry> {
-    entries.binary_search_by(|entry| entry.name.as_str().cmp(name)).ok().map(|index| &entries[index])
 }

@@ -7,7 +7,10 @@ use std::path::Path;
 
 use rusqlite::{Connection, params};
 
-use super::db::{Packed, Sql, all, run, unpack, value};
+use super::{
+    db::{Packed, Sql, all, run, unpack, value},
+    shape,
+};
 use crate::{
     Content, Gap, Uncovered, paths, platform,
     state::{Entry, State, Transition},
@@ -33,7 +36,8 @@ pub fn is_ready(db: &Connection, folder: FolderId) -> Sql<bool> {
 }
 
 pub fn set_ready(db: &Connection, folder: FolderId) -> Sql<()> {
-    run(db, "UPDATE folders SET ready = 1 WHERE id = ?", [folder]).map(drop)
+    run(db, "UPDATE folders SET ready = 1 WHERE id = ?", [folder])?;
+    shape::restart(db, folder)
 }
 
 /// Sorted by name.
@@ -45,8 +49,11 @@ pub fn listing(db: &Connection, folder: FolderId, dir: &str) -> Sql<Option<Vec<E
 /// Replaces or removes a listing, and keeps the folder's count and gaps in step.
 pub fn put(db: &Connection, folder: FolderId, dir: &str, entries: Option<&[Entry]>) -> Sql<()> {
     let key = params![folder, dir];
-    let had: i64 = value(db, "SELECT files FROM listings WHERE folder = ? AND dir = ?", key)?.unwrap_or(0);
-    let has = entries.unwrap_or_default().iter().filter(|entry| entry.state.is_leaf()).count() as i64;
+    let (old, new) = (listing(db, folder, dir)?.unwrap_or_default(), entries.unwrap_or_default());
+    if is_ready(db, folder)? {
+        shape::record(db, folder, dir, &old, new)?;
+    }
+    let [had, has] = [&old, new].map(|entries| entries.iter().filter(|entry| entry.state.is_leaf()).count() as i64);
     if has != had {
         run(db, "UPDATE folders SET files = files + ? WHERE id = ?", [has - had, folder])?;
     }
@@ -59,13 +66,13 @@ pub fn put(db: &Connection, folder: FolderId, dir: &str, entries: Option<&[Entry
             run(db, "INSERT INTO gaps VALUES (?, ?, ?, ?)", params![folder, dir, entry.name, Packed(gap)])?;
         }
     }
-    let sql = "INSERT INTO listings VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET files = ?3, entries = ?4";
-    run(db, sql, params![folder, dir, has, Packed(entries)]).map(drop)
+    let sql = "INSERT INTO listings VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET entries = ?3";
+    run(db, sql, params![folder, dir, Packed(entries)]).map(drop)
 }
 
 /// Records that a folder is new, so that whatever is found in it later counts as created.
 pub fn put_new(db: &Connection, folder: FolderId, dir: &str) -> Sql<()> {
-    let sql = "INSERT OR IGNORE INTO listings VALUES (?, ?, 0, ?)";
+    let sql = "INSERT OR IGNORE INTO listings VALUES (?, ?, ?)";
     run(db, sql, params![folder, dir, Packed::<&[Entry]>(&[])]).map(drop)
 }
 

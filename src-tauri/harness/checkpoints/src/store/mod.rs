@@ -7,6 +7,7 @@ pub mod index;
 pub mod locks;
 pub mod log;
 pub mod outside;
+pub mod shape;
 
 use std::{
     collections::HashMap,

@@ -14,11 +14,13 @@ CREATE TABLE contents (
 -- The index: each working folder as it was last observed. `ready` is set by its first whole capture.
 CREATE TABLE folders (id INTEGER PRIMARY KEY, ready INTEGER NOT NULL, files INTEGER NOT NULL, used INTEGER NOT NULL);
 CREATE TABLE listings (
-    folder INTEGER NOT NULL, dir TEXT NOT NULL, files INTEGER NOT NULL, entries BLOB NOT NULL, PRIMARY KEY (folder, dir)
+    folder INTEGER NOT NULL, dir TEXT NOT NULL, entries BLOB NOT NULL, PRIMARY KEY (folder, dir)
 );
 CREATE TABLE gaps (
     folder INTEGER NOT NULL, dir TEXT NOT NULL, name TEXT NOT NULL, reason BLOB NOT NULL, PRIMARY KEY (folder, dir, name)
 ) WITHOUT ROWID;
+-- The latest changes of kind in any index. An empty path stands for a whole new capture.
+CREATE TABLE shapes (seq INTEGER PRIMARY KEY, folder INTEGER NOT NULL, path TEXT NOT NULL, held BLOB NOT NULL);
 
 -- A set is in `open` while it is being made, and in its owner's log afterwards. Doubts are ranks; 0 is none.
 CREATE TABLE sets (

@@ -1,6 +1,11 @@
 //! Random histories of two owners and a user, against a model that only remembers whole trees.
 
-use std::{collections::BTreeSet, fmt::Debug, fs, path::Path};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt::Debug,
+    fs,
+    path::Path,
+};
 
 use proptest::{
     collection::vec,
@@ -220,12 +225,19 @@ fn a_watched_observation_equals_a_full_scan() {
         let data = watched.base.join("other data");
         let store = Store::with_limits(&data, &data, Limits { watch: false, ..limits() });
         let scanned = store.folder(&watched.root).unwrap();
+        let (mut generation, mut followed) = (None, BTreeMap::new());
         for script in scripts {
             let windows = [&watched.folder, &scanned].map(|folder| folder.open_window("a", "", "", &|| false).unwrap());
             watched.user_runs(&script);
             let [first, second] = windows.map(|window| Vec::from_iter(window.close().unwrap().map(|set| set.id)));
             assert_eq!(watched.store.changes(&first).unwrap(), store.changes(&second).unwrap());
             assert_eq!(watched.folder.coverage(), scanned.coverage());
+
+            let listing = watched.folder.listing(generation).unwrap();
+            assert_eq!(listing.whole, generation.replace(listing.generation).is_none());
+            followed.extend(listing.paths);
+            followed.retain(|_, held| *held != Held::Absent);
+            assert_eq!(Vec::from_iter(followed.clone()), scanned.listing(None).unwrap().paths, "the changes add up");
         }
     });
 }

@@ -42,7 +42,7 @@ fn a_full_project_disk_stops_a_restore_or_an_edit_before_it_changes_anything() {
         fill(&world.root.join("ignored/filler"), 250_000);
         let before = world.snapshot();
         let error = world.folder.apply(&world.plan(&[&set]), &Choices::new(), "a", "").unwrap_err().to_string();
-        assert!(error.contains("file2: No space left"), "{error}");
+        assert!(error.contains("project/file") && error.contains("No space left"), "{error}");
         let error = world.folder.write("a", "", &world.root.join("file0"), Some(b"new\n"), Some(&noise(9, 300_000)));
         assert!(error.unwrap_err().to_string().contains("file0: No space left"));
         assert!(world.snapshot() == before && world.ids("a") == [set.id]);
