@@ -11,9 +11,13 @@
   import Sidebar from "./sidebar/Sidebar.svelte";
   import type { App } from "./state/app.svelte";
   import { provideApp } from "./state/context";
+  import { SLOW_START } from "./styles/timings";
 
   const props: { app: App } = $props();
   const app = provideApp(untrack(() => props.app));
+
+  let slow = $state(false);
+  setTimeout(() => (slow = true), SLOW_START);
 
   const roomy = new MediaQuery("min-width: 1100px");
   let panel = $derived(roomy.current);
@@ -51,7 +55,8 @@
 <svelte:window onkeydown={pressed} oncontextmenu={menu} />
 
 <div class="window">
-  <Sidebar />
+  <!-- A frame drawn before there is anything to show would only delay the one that counts. -->
+  {#if app.started || slow}<Sidebar />{/if}
   <main>
     <div class="banners stack">
       {#if app.harness?.state === "failed"}
@@ -80,7 +85,7 @@
       <SessionView {session} bind:panel />
     {:else}
       {#if !app.started}
-        <Placeholder state="waiting" message="Starting…" />
+        {#if slow}<Placeholder state="waiting" message="Starting…" />{/if}
       {:else if app.settings}
         <Home settings={app.settings} />
       {:else}

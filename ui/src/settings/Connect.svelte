@@ -3,7 +3,7 @@
   import { untrack } from "svelte";
   import Banner from "../parts/Banner.svelte";
   import { call, messageOf } from "../protocol/client";
-  import type { Settings } from "../protocol/generated";
+  import type { ServerList, Settings } from "../protocol/generated";
   import { useApp } from "../state/context";
   import LocalServer from "./LocalServer.svelte";
   import ProviderForm from "./ProviderForm.svelte";
@@ -21,13 +21,17 @@
       ondone?.();
     },
   );
-  let discovery = $state.raw(call(app.host, "_belay/connection/discover", {}));
+  let discovery = $state.raw(discover());
+
+  async function discover(): Promise<ServerList> {
+    // On the first run, the search must not compete with the first frame.
+    await new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)));
+    return call(app.host, "_belay/connection/discover", {});
+  }
 </script>
 
 {#snippet again()}
-  <button class="button quiet" onclick={() => (discovery = call(app.host, "_belay/connection/discover", {}))}>
-    Look again
-  </button>
+  <button class="button quiet" onclick={() => (discovery = discover())}> Look again </button>
 {/snippet}
 
 <div class="stack">

@@ -4,5 +4,7 @@
 export const APPROVAL_GUARD = 500;
 export const COPIED_FOR = 1500;
 export const JOBS_POLL = 5000;
+/** After this long, the window says that it is starting. */
+export const SLOW_START = 600;
 export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;

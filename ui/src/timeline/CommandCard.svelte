@@ -23,6 +23,7 @@
   /** A line longer than this may not fit the bar. */
   const BAR_LENGTH = 48;
 
+  const oneLine = $derived(call.subject.trim().replace(/\n+/g, " ↵ "));
   const running = $derived(call.status === "in_progress");
   const shown = $derived(open ?? (call.text !== "" && (running || mishap(call)?.bad === true)));
   const output = $derived(terminalText(call.text));
@@ -38,7 +39,7 @@
 </script>
 
 <CallCard {call} icon="terminal" label="Command {call.subject}" open={shown} {ontoggle}>
-  {#snippet subject()}<code class="clip" title={call.subject}><Visible text={call.subject} /></code>
+  {#snippet subject()}<code class="clip" title={call.subject}><Visible text={oneLine} /></code>
     {#if call.folder}<span class="detail clip">in <Visible text={call.folder} /></span>{/if}{/snippet}
   {#snippet aside()}
     {#if call.changedCount > 0}
