@@ -17,8 +17,11 @@ export interface Review {
   first?: string;
 }
 
+export type SettingsSection = "models" | "permissions" | "general";
+
 export type OpenDialog =
-  | { kind: "settings" }
+  /** `explain` fills the Permissions section's box with a command or a path. */
+  | { kind: "settings"; section?: SettingsSection; explain?: string }
   | { kind: "delete"; session: Session }
   | { kind: "checkpoints"; session: Session }
   | { kind: "restore"; session: Session; target: Target }
