@@ -52,7 +52,7 @@ pub enum Gap {
     IgnoredFolder,
     /// A git-ignored file over [`Limits::ignored_file_bytes`].
     LargeIgnoredFile,
-    /// A file over [`Limits::file_bytes`].
+    /// A file over [`Limits::file_bytes`], or a folder more than 128 deep.
     TooLarge,
     Unreadable,
     /// A socket, pipe or device.

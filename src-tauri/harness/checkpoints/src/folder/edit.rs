@@ -34,6 +34,7 @@ impl Shared {
         let path = self.real_path(given)?;
         let locked = self.lock()?;
         let mut disk = Disk::new(&self.tree.root);
+        let path = disk.respell(&path);
         let before = disk.look(&path).0;
         let mut made = Made::new();
         let after = match (edit, before) {
@@ -102,7 +103,7 @@ impl Shared {
         Ok(set)
     }
 
-    /// The path as the disk spells it, with a link at its end left alone.
+    /// The path with its links resolved, except for one at its end.
     fn real_path(&self, given: &Path) -> Result<PathBuf> {
         let root = &self.tree.root;
         let path = root.join(given);

@@ -11,8 +11,6 @@ use std::{
     path::Path,
 };
 
-pub use std::fs::{remove_dir, remove_file as remove_leaf, rename};
-
 use rustix::fs::{Access, Mode, OFlags};
 use xattr::FileExt;
 
@@ -88,6 +86,18 @@ pub fn create_file(path: &Path, bytes: &[u8], mode: u32, replaces: Option<&Path>
 /// On macOS, `File::sync_all` would also empty the drive's whole cache, for each file.
 pub fn flush(file: &File) -> io::Result<()> {
     Ok(rustix::fs::fsync(file)?)
+}
+
+pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    fs::rename(from, to)
+}
+
+pub fn remove_leaf(path: &Path) -> io::Result<()> {
+    fs::remove_file(path)
+}
+
+pub fn remove_dir(path: &Path) -> io::Result<()> {
+    fs::remove_dir(path)
 }
 
 pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {

@@ -2,7 +2,7 @@
 
 use std::{
     collections::{HashMap, HashSet},
-    ffi::OsString,
+    ffi::{OsStr, OsString},
     fs, io,
     path::{Path, PathBuf},
 };
@@ -68,6 +68,13 @@ impl<'a> Disk<'a> {
         spot
     }
 
+    /// The path with each name as the disk spells it.
+    pub fn respell(&mut self, path: &Path) -> PathBuf {
+        let (Some(dir), Some(name)) = (path.parent(), path.file_name()) else { return path.to_owned() };
+        let path = self.respell(dir).join(name);
+        if let Spot::Alias(other) = self.spot(&path) { other } else { path }
+    }
+
     /// After `mv a A`, many file systems still find `a`. Taking it for the old file would lose the only copy.
     fn true_spelling(&mut self, path: &Path, stat: &Stat) -> Option<PathBuf> {
         let (dir, name) =
@@ -83,8 +90,12 @@ impl<'a> Disk<'a> {
         if names.contains(name) {
             return None;
         }
-        let mut others = names.iter().map(|name| dir.join(name));
-        others.find(|other| platform::stat(other).is_ok_and(|other| other.inode == stat.inode))
+        // Through FUSE, each spelling can have an inode number of its own. Whatever it leads to, it is not this name.
+        let folded = |name: &OsStr| name.to_string_lossy().to_lowercase();
+        let same_inode =
+            |other: &&OsString| platform::stat(&dir.join(other)).is_ok_and(|other| other.inode == stat.inode);
+        let other = names.iter().find(|other| folded(other) == folded(name)).or_else(|| names.iter().find(same_inode));
+        Some(dir.join(other.map_or(name, OsString::as_os_str)))
     }
 }
 

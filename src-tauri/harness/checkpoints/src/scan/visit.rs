@@ -13,6 +13,8 @@ use crate::{
 };
 
 const LARGE_FILE: u64 = 1 << 20;
+/// Folders nested deeper are left out, which bounds every recursion over the index.
+const MAX_DEPTH: usize = 128;
 
 pub struct Job {
     dir: String,
@@ -167,6 +169,7 @@ impl<'a, 's> Visitor<'a, 's> {
             _ if name.eq_ignore_ascii_case(".git") => Some(Gap::Git),
             Node::Special => Some(Gap::Special),
             Node::Dir if path() == tree.closed => Some(Gap::DataFolder),
+            Node::Dir if place.dir.matches('/').count() + 1 >= MAX_DEPTH => Some(Gap::TooLarge),
             Node::Dir if is_ignored(true) => Some(Gap::IgnoredFolder),
             Node::File if stat.size > tree.limits.ignored_file_bytes && is_ignored(false) => {
                 Some(Gap::LargeIgnoredFile)

@@ -96,6 +96,16 @@ fn what_cannot_be_read_is_named_and_the_rest_is_captured() {
 }
 
 #[test]
+fn folders_nested_too_deeply_are_named() {
+    let deepest = "d/".repeat(128);
+    let world = World::with_files(&[(&format!("{deepest}in"), ""), (&format!("{deepest}d/out"), "")]);
+    world.observe();
+    assert_eq!(gaps(&world.folder.coverage().uncovered), format!("{deepest}d:TooLarge"));
+    world.undo(&world.agent_does("a", || fs::remove_dir_all(world.root.join("d")).unwrap()));
+    assert_eq!(world.files(), format!("{deepest}in="));
+}
+
+#[test]
 fn the_data_folder_is_never_captured_or_written() {
     let world = World::with_files(&[("a", "")]);
     let home = world.store.folder(&world.base).unwrap();

@@ -29,6 +29,16 @@ fn an_edit_outside_the_folder_is_undone_with_the_folders_that_it_made() {
 }
 
 #[test]
+fn an_edit_under_another_letter_case_follows_the_file_system() {
+    let world = World::with_files(&[("Docs/Readme", "old")]);
+    let expected = if world.root.join("docs").exists() { "Docs/Readme:Modified" } else { "docs/README:Created" };
+    let set = world.agent_writes("docs/README", "new");
+    assert_eq!(world.changed(&[set.id]), expected);
+    world.undo(&set);
+    assert_eq!(world.files(), "Docs/Readme=old");
+}
+
+#[test]
 fn an_edit_that_cannot_be_made_changes_nothing() {
     let world = World::with_files(&[("a", "mine"), ("locked", "old"), ("dir/b", "")]);
     platform::set_mode(&world.root.join("locked"), 0o444).unwrap();

@@ -325,3 +325,25 @@ fn a_junction_comes_back_and_is_never_entered() {
     world.undo(&set);
     assert_eq!(world.read("joined/a"), "text");
 }
+
+#[cfg(windows)]
+#[test]
+fn a_file_that_another_program_holds_is_retried_and_then_named() {
+    use std::os::windows::fs::OpenOptionsExt;
+    const SHARE_READ_ONLY: u32 = 1;
+
+    let world = World::with_files(&[("held", "old"), ("other", "old")]);
+    let set = world.agent_runs("echo new > held; echo new > other");
+    let held = fs::File::options().read(true).share_mode(SHARE_READ_ONLY).open(world.root.join("held")).unwrap();
+    let error = world.folder.apply(&world.plan(&[&set]), &Choices::new(), "a", "").unwrap_err();
+    assert!(error.to_string().contains("held"), "{error}");
+    assert_eq!(world.files(), "held=new other=new");
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            eventually(|| fs::read(world.root.join("other")).is_ok_and(|bytes| bytes == b"old"));
+            drop(held);
+        });
+        world.undo(&set);
+    });
+    assert_eq!(world.files(), "held=old other=old");
+}
