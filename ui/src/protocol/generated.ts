@@ -99,20 +99,49 @@ export type CheckpointRef = { sessionId: string, checkpointId: string, };
 
 export type Choice = "keep" | "revert" | "partial";
 
-export type Connection = { provider: string, baseUrl: string, model: string, contextWindow: number | null, 
 /**
- * The keychain holds a key for this server. If not, the keychain is never opened.
+ * One model on one server. Saving it adds or replaces the connection, and adds or replaces this one of its models.
+ * What is left out stays as it was saved.
  */
-usesKey: boolean, };
+export type Connection = { provider: string, baseUrl: string, model: string, 
+/**
+ * In tokens. `None` leaves it to the server and the catalogue. Ollama is told to use this size.
+ */
+contextWindow: number | null, 
+/**
+ * The keychain holds a key for this server. If not, the keychain is never opened for one.
+ */
+usesKey: boolean, 
+/**
+ * Which connection to replace. Without it, the one with this provider and base URL, or else a new one.
+ */
+name?: string, headers?: Array<Header>, 
+/**
+ * A PEM file of authorities to trust beside the system's. An empty text removes it.
+ */
+certificateFile?: string, 
+/**
+ * As the server listed it or the user typed it.
+ */
+price?: Price, 
+/**
+ * Do not make this model the default.
+ */
+keepDefault?: boolean, };
 
 /**
- * A server to try. With no key given, the environment's or the saved one is used.
+ * Removes one model or, without `model`, the connection. A connection goes with its last model.
+ */
+export type ConnectionRef = { name: string, model?: string, };
+
+/**
+ * A server to try. What is left out comes from the environment or the saved connection to that server.
  */
 export type ConnectionTest = { provider: string, baseUrl: string, key?: string, 
 /**
  * If given, this model is also sent a tiny request.
  */
-model?: string, };
+model?: string, headers?: Array<Header>, certificateFile?: string, };
 
 export type Coverage = { state: CoverageState, 
 /**
@@ -156,6 +185,20 @@ note: string | null, };
 
 export type Halt = "denied" | "notStarted" | "interrupted" | "timedOut";
 
+/**
+ * Sent with each request to a connection's origin.
+ */
+export type Header = { name: string, 
+/**
+ * A secret's value is given only to a test, and never saved: put it in the keychain, under the account that
+ * the test returns. Without it, a test uses the keychain's.
+ */
+value: string | null, 
+/**
+ * Must be true for a name such as `Authorization` or `X-Api-Key`.
+ */
+secret: boolean, };
+
 export type Hunk = { 
 /**
  * The numbers, from 1, of the hunk's first line on each side.
@@ -181,7 +224,24 @@ export type KeyRequest = { account: string, };
 
 export type LineCounts = { added: number, removed: number, };
 
-export type ModelChoice = { id: string, contextWindow: number | null, };
+export type ModelChoice = { id: string, 
+/**
+ * From the server, else the catalogue.
+ */
+contextWindow: number | null, 
+/**
+ * The server's own price, to be saved with the model. The catalogue's needs no saving.
+ */
+price: Price | null, };
+
+/**
+ * What is left out stays as it is.
+ */
+export type ModelPreferences = { 
+/**
+ * `auto`, or a model's `choice`, which also moves that model to the top of the list.
+ */
+defaultChoice?: string, autoMayLeave?: boolean, };
 
 /**
  * A session made by the harness, to be opened with `session/load`.
@@ -225,6 +285,11 @@ partial: boolean, };
 export type PlannedFileRef = { sessionId: string, planId: string, path: string, choice: Choice, };
 
 /**
+ * US dollars for a million tokens. A missing cache price is the input price.
+ */
+export type Price = { input: number, output: number, cacheRead: number | null, cacheWrite: number | null, };
+
+/**
  * `_meta.belay` of a `user_message_chunk`, which always holds a whole prompt.
  */
 export type PromptMeta = { checkpointId: string, 
@@ -233,7 +298,18 @@ export type PromptMeta = { checkpointId: string,
  */
 at: number, };
 
-export type ProviderInfo = { id: string, label: string, baseUrl: string | null, keyVariable: string | null, 
+/**
+ * A preset.
+ */
+export type ProviderInfo = { id: string, label: string, 
+/**
+ * `None` if the user must give one.
+ */
+baseUrl: string | null, 
+/**
+ * The form of a base URL, for a placeholder.
+ */
+exampleUrl: string, keyVariable: string | null, 
 /**
  * That variable is set, so no key need be typed.
  */
@@ -300,13 +376,45 @@ path?: string,
  */
 planId?: string, choices?: { [key in string]: Choice }, };
 
+export type SavedConnection = { 
+/**
+ * Unique.
+ */
+name: string, provider: string, baseUrl: string, usesKey: boolean, headers: Array<Header>, certificateFile: string | null, 
+/**
+ * The server is on this computer.
+ */
+local: boolean, 
+/**
+ * The environment describes it, so it cannot be changed or removed here.
+ */
+fromEnvironment: boolean, 
+/**
+ * The keychain entries that no other connection uses. Forget them when it is removed.
+ */
+ownAccounts: Array<string>, models: Array<SavedModel>, };
+
+export type SavedModel = { id: string, 
+/**
+ * Its value in the session's `model` option and in `defaultChoice`.
+ */
+choice: string, 
+/**
+ * The window in effect. `None` if nobody knows it, and the user should be asked.
+ */
+contextWindow: number | null, price: Price | null, };
+
 export type Scope = "all" | "files" | "conversation" | "turn";
 
 export type Server = { provider: string, label: string, baseUrl: string, 
 /**
  * The name under which the keychain holds this server's key: its origin.
  */
-keyAccount: string, models: Array<ModelChoice>, };
+keyAccount: string, 
+/**
+ * The same for each secret header, by the header's name.
+ */
+headerAccounts: { [key in string]: string }, models: Array<ModelChoice>, };
 
 export type ServerList = { servers: Array<Server>, };
 
@@ -325,9 +433,21 @@ export type SessionRef = { sessionId: string, };
 
 export type Settings = { 
 /**
- * The model that sessions use, if one is set up.
+ * The model that a new session starts on, if one is set up. Under Auto, the first in the list.
  */
 connection: Connection | null, 
+/**
+ * Every connection, in the order in which Auto tries them.
+ */
+connections: Array<SavedConnection>, 
+/**
+ * What a new session is set to: `auto`, or a model's `choice`.
+ */
+defaultChoice: string | null, 
+/**
+ * Auto may use remote models although a local one is set up.
+ */
+autoMayLeave: boolean, 
 /**
  * The environment variables that override what is saved.
  */
@@ -387,6 +507,8 @@ export interface Methods {
   "_belay/connection/discover": { params: Empty; result: ServerList };
   "_belay/connection/test": { params: ConnectionTest; result: Server };
   "_belay/connection/save": { params: Connection; result: Settings };
+  "_belay/connection/remove": { params: ConnectionRef; result: Settings };
+  "_belay/connection/prefer": { params: ModelPreferences; result: Settings };
   "_belay/tour/start": { params: Empty; result: NewSession };
   "_belay/key/get": { params: KeyRequest; result: KeyAnswer };
 }

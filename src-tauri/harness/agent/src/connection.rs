@@ -88,6 +88,11 @@ impl Connections {
                 model: model.to_owned(),
                 context_window: saved.context_window,
                 uses_key: saved.uses_key,
+                name: None,
+                headers: None,
+                certificate_file: None,
+                price: None,
+                keep_default: None,
             });
             Ok((connection, overridden_by.into_iter().map(str::to_owned).collect()))
         };
@@ -97,12 +102,23 @@ impl Connections {
         let providers = Provider::ALL.map(|provider| ProviderInfo {
             id: provider.id().to_owned(),
             label: provider.label().to_owned(),
+            example_url: String::new(),
             base_url: provider.default_base_url().map(str::to_owned),
             key_variable: provider.key_variable().map(str::to_owned),
             key_in_environment: provider.key_variable().and_then(variable).is_some(),
         });
         let (data_folder, version) = (self.data_folder.display().to_string(), env!("CARGO_PKG_VERSION").to_owned());
-        Settings { connection, overridden_by, problem, providers: providers.into(), data_folder, version }
+        Settings {
+            connections: Vec::new(),
+            default_choice: None,
+            auto_may_leave: false,
+            connection,
+            overridden_by,
+            problem,
+            providers: providers.into(),
+            data_folder,
+            version,
+        }
     }
 
     pub async fn discover(&self) -> Vec<Server> {
@@ -180,9 +196,10 @@ fn server(label: &str, endpoint: &Endpoint, models: Vec<ModelInfo>) -> Server {
         label: label.to_owned(),
         base_url: endpoint.base_url().to_owned(),
         key_account: endpoint.origin(),
+        header_accounts: Default::default(),
         models: models
             .into_iter()
-            .map(|model| ModelChoice { id: model.id, context_window: model.context_window })
+            .map(|model| ModelChoice { id: model.id, context_window: model.context_window, price: None })
             .collect(),
     }
 }

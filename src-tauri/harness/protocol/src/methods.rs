@@ -59,6 +59,8 @@ methods! {
     DiscoverServers = "_belay/connection/discover": Empty => ServerList;
     TestConnection = "_belay/connection/test": ConnectionTest => Server;
     SaveConnection = "_belay/connection/save": Connection => Settings;
+    RemoveConnection = "_belay/connection/remove": ConnectionRef => Settings;
+    PreferModels = "_belay/connection/prefer": ModelPreferences => Settings;
     /// Makes a scratch project, and a session on it that plays a recorded script.
     StartTour = "_belay/tour/start": Empty => NewSession;
     /// Sent by the harness to a client that holds the keychain.
