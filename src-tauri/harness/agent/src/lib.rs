@@ -2,6 +2,7 @@
 
 mod client;
 mod commands;
+mod confinement;
 mod connection;
 mod conversation;
 mod diff;

@@ -113,10 +113,11 @@ fn plan(wanted: BTreeSet<(PathBuf, Layer)>) -> (Vec<(PathBuf, Layer)>, Pins) {
     for (path, layer) in wanted {
         while around.pop_if(|outer| !path.starts_with(&layers[*outer].0)).is_some() {}
         let outer = around.last().map_or(Layer::Readable, |&outer| layers[outer].1);
+        let is_on_top = layers.last().is_some_and(|(last, _)| *last == path);
         let in_view = matches!(outer, Layer::Readable | Layer::Writable | Layer::ReadOnly);
         let matters = match layer {
             Layer::Private(_) | Layer::Writable => true,
-            Layer::Readable => matches!(outer, Layer::Blank | Layer::Private(_)),
+            Layer::Readable => matches!(outer, Layer::Blank | Layer::Private(_)) && !is_on_top,
             Layer::ReadOnly => outer == Layer::Writable,
             Layer::Blank | Layer::Hidden => in_view,
         };
@@ -124,7 +125,8 @@ fn plan(wanted: BTreeSet<(PathBuf, Layer)>) -> (Vec<(PathBuf, Layer)>, Pins) {
             continue;
         }
         // A blank that is wholly covered could not be made read-only.
-        if around.pop_if(|last| outer == Layer::Blank && layers[*last].0 == path).is_some() {
+        if outer == Layer::Blank && is_on_top {
+            around.pop();
             layers.pop();
         }
         if let Some(&outer) = around.last().filter(|&&at| matches!(layers[at].1, Layer::Writable | Layer::Private(_))) {

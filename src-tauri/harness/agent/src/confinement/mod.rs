@@ -1,0 +1,187 @@
+//! Says what a sandboxed command may touch: only what the rules leave open and a checkpoint can restore.
+//!
+//! Follows the checkpoints' index by its changes, and never walks the project for a command. Every call blocks.
+
+mod git;
+mod platform;
+mod regenerated;
+mod survey;
+#[cfg(all(test, target_os = "linux"))]
+mod tests;
+mod trespass;
+mod uncovered;
+
+use std::path::{Path, PathBuf};
+
+use belay_checkpoints::{Folder, Status};
+use belay_permissions::{Exposure, Policy, Snapshot, resolve};
+use belay_process::{Jobs, Sandbox};
+use parking_lot::Mutex;
+
+use survey::Survey;
+use trespass::Baseline;
+
+/// Each is a mount, and the time to make them grows faster than their number.
+const MOST_PATHS: usize = 1000;
+/// Setting one path aside can uncover another.
+const MOST_ROUNDS: usize = 4;
+
+/// One session's sandbox, from command to command.
+pub struct Confinement(Mutex<State>);
+
+struct State {
+    survey: Survey,
+    /// Held for as long as anything may be running in the sandbox.
+    baseline: Option<Baseline>,
+    /// A command or an approved change is under way, and has the folder's window.
+    paused: bool,
+    /// Where protected paths that should not have been made are kept.
+    aside: PathBuf,
+}
+
+/// Where a session works, and under which name what is done there is recorded.
+#[derive(Clone, Copy)]
+pub struct Site<'a> {
+    pub folder: &'a Folder,
+    pub policy: &'a Policy,
+    pub jobs: &'a Jobs,
+    pub owner: &'a str,
+    pub label: &'a str,
+}
+
+impl Confinement {
+    pub fn new(root: &Path, data_folder: &Path) -> Self {
+        let survey = Survey::new(resolve(root).unwrap_or_else(|_| root.into()));
+        Self(Mutex::new(State { survey, baseline: None, paused: false, aside: data_folder.join("set-aside") }))
+    }
+
+    /// Whether commands can run unasked, or else why not. Does not wait for the first capture.
+    pub fn availability(&self, folder: &Folder, policy: &Policy) -> Result<(), String> {
+        let survey = &mut self.0.lock().survey;
+        match folder.coverage().status {
+            Status::Capturing => check_place(survey.root()),
+            _ => describe(survey, folder, policy, &policy.snapshot()).map(drop),
+        }
+    }
+
+    /// Call once the command's window is open, and follow it with [`Self::review`] however the command ends.
+    pub fn sandbox(&self, folder: &Folder, policy: &Policy) -> Result<Sandbox, String> {
+        let (state, rules) = (&mut *self.0.lock(), policy.snapshot());
+        let mut sandbox = describe(&mut state.survey, folder, policy, &rules)?;
+        match &state.baseline {
+            // A job may just have written an ignore file that takes lines back.
+            Some(baseline) => sandbox.hidden.extend_from_slice(baseline.hidden()),
+            None => state.baseline = Some(Baseline::new(&state.survey, rules, &sandbox)),
+        }
+        state.paused = true;
+        Ok(sandbox)
+    }
+
+    /// Call once a sandboxed command's window has closed. Sets aside the protected paths that it created, which no
+    /// mount can forbid, and returns a sentence on each for the model and the user.
+    pub fn review(&self, site: Site<'_>) -> Vec<String> {
+        let state = &mut *self.0.lock();
+        state.paused = false;
+        state.review(site)
+    }
+
+    /// The same for what commands left running. Call it now and then, for as long as [`Self::is_watching`].
+    pub fn patrol(&self, site: Site<'_>) -> Vec<String> {
+        let state = &mut *self.0.lock();
+        if state.paused { Vec::new() } else { state.review(site) }
+    }
+
+    pub fn is_watching(&self) -> bool {
+        self.0.lock().baseline.is_some()
+    }
+
+    /// Call before an edit, a restore or a command outside the sandbox, so that no job is blamed for what it creates.
+    pub fn pause(&self, site: Site<'_>) -> Vec<String> {
+        let notes = self.patrol(site);
+        self.0.lock().paused = true;
+        notes
+    }
+
+    /// Call once what [`Self::pause`] was for has been recorded.
+    pub fn resume(&self, folder: &Folder, policy: &Policy) {
+        let state = &mut *self.0.lock();
+        state.paused = false;
+        if state.baseline.is_some() {
+            let rules = policy.snapshot();
+            if let Ok(sandbox) = describe(&mut state.survey, folder, policy, &rules) {
+                state.baseline = Some(Baseline::new(&state.survey, rules, &sandbox));
+            }
+        }
+    }
+}
+
+impl State {
+    fn review(&mut self, site: Site<'_>) -> Vec<String> {
+        let Some(baseline) = &self.baseline else { return Vec::new() };
+        // Before looking: a job that ends after the look may have written after it too.
+        let is_busy = site.jobs.any_sandboxed();
+        let window = || site.folder.open_window(site.owner, site.label, "", &|| false);
+        // Elsewhere an observation is a scan, and Seatbelt forbids the usual names by itself.
+        if cfg!(target_os = "linux") {
+            drop(window());
+        }
+        let mut notes = Vec::new();
+        for _ in 0..MOST_ROUNDS {
+            if let Err(error) = self.survey.update(site.folder, &site.policy.snapshot()) {
+                tracing::warn!(%error, "only the fixed protected paths can be checked");
+            }
+            let trespasses = baseline.trespasses(&self.survey);
+            if trespasses.is_empty() {
+                break;
+            }
+            // Recorded, or it would count as the user's own change.
+            let _window = window();
+            notes.extend(trespasses.iter().map(|path| baseline.set_right(path, &self.aside, is_busy)));
+        }
+        notes.dedup();
+        if !is_busy {
+            self.baseline = None;
+        }
+        notes
+    }
+}
+
+fn check_place(root: &Path) -> Result<(), String> {
+    Sandbox::availability(root)?;
+    match home() {
+        Some(home) if home.starts_with(root) => {
+            Err("The project holds your home folder, where programs keep what they run. Open a narrower folder.".into())
+        }
+        _ => Ok(()),
+    }
+}
+
+fn describe(survey: &mut Survey, folder: &Folder, policy: &Policy, rules: &Snapshot) -> Result<Sandbox, String> {
+    let project = survey.root().to_owned();
+    check_place(&project)?;
+    survey.update(folder, rules)?;
+    let settings = policy.sandbox_settings().map_err(|problem| problem.to_string())?;
+    if let Some(problem) = policy.problems().into_iter().find(|problem| problem.blocks) {
+        return Err(problem.to_string());
+    }
+
+    let mut sandbox = Sandbox { read_only: rules.protected(), hidden: rules.hidden_outside(), ..Sandbox::default() };
+    sandbox.read_only.retain(|path| path.starts_with(&project));
+    sandbox.read_only.extend(settings.read_only.then(|| project.clone()));
+    sandbox.readable.extend(home().into_iter().chain(git::folders_outside(&project)));
+    for (path, exposure) in survey.restrictions()? {
+        if exposure == Exposure::Hidden { &mut sandbox.hidden } else { &mut sandbox.read_only }.push(path);
+    }
+    let count = sandbox.hidden.len() + sandbox.read_only.len();
+    if count > MOST_PATHS {
+        return Err(format!(
+            "The sandbox would have to hide or protect {count} paths, and its limit is {MOST_PATHS}. \
+             Ignore or protect whole folders instead of single files."
+        ));
+    }
+    Ok(Sandbox { project, ..sandbox })
+}
+
+fn home() -> Option<PathBuf> {
+    resolve(&std::env::home_dir()?).ok()
+}

@@ -1,0 +1,37 @@
+//! What builds and package managers make again. No checkpoint covers it, and commands may write it all the same.
+
+use std::path::Path;
+
+/// Names that only a tool gives.
+const CERTAIN: &str = ".angular .build .coverage .dart_tool .docusaurus .eslintcache .gradle .hypothesis .mypy_cache \
+                       .next .nox .nuxt .nyc_output .output .parcel-cache .pytest_cache .ruff_cache .stack-work \
+                       .svelte-kit .swc .tox .turbo .venv .vite .zig-cache DerivedData __pycache__ node_modules";
+/// Names that people give too, and that count only once git ignores them.
+const USUAL: &str = ".cache TestResults _build bin build cmake-build-debug cmake-build-release coverage deps dist \
+                     dist-newstyle htmlcov obj out playwright-report target test-results vendor venv zig-out";
+const EXTENSIONS: &[&str] = &["egg-info", "tsbuildinfo"];
+/// Files by which a folder of any name declares itself a cache or a virtual environment.
+const TAGS: &[&str] = &["CACHEDIR.TAG", "pyvenv.cfg"];
+
+/// Whether an uncovered path is such a thing, or lies in one.
+pub fn holds(root: &Path, path: &Path) -> bool {
+    let mut above = path.ancestors().skip(1).take_while(|&folder| folder != root);
+    is_one(path) || above.any(|folder| is_certain(folder) || is_tagged(folder))
+}
+
+/// For a path that is not covered.
+pub fn is_one(path: &Path) -> bool {
+    is_certain(path) || is_named(path, USUAL) && path.is_dir() || is_tagged(path)
+}
+
+pub fn is_certain(path: &Path) -> bool {
+    is_named(path, CERTAIN) || path.extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found == *known))
+}
+
+fn is_tagged(folder: &Path) -> bool {
+    TAGS.iter().any(|tag| folder.join(tag).is_file())
+}
+
+fn is_named(path: &Path, names: &str) -> bool {
+    path.file_name().is_some_and(|found| names.split_whitespace().any(|name| found == name))
+}

@@ -1,0 +1,178 @@
+//! Real rules, checkpoints and bubblewrap around a scratch project.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::time::Duration;
+
+use belay_checkpoints::{Limits, Store};
+use belay_permissions::Places;
+use belay_process::{Command, Ending, Environment, Obstacle, Outcome};
+use tempfile::TempDir;
+use tokio::runtime::Runtime;
+use tokio_util::sync::CancellationToken;
+
+use super::*;
+
+struct World {
+    confinement: Confinement,
+    folder: Folder,
+    policy: Policy,
+    jobs: Jobs,
+    runtime: Runtime,
+    root: PathBuf,
+    _top: TempDir,
+}
+
+impl World {
+    /// `prepare` is run by the user, in the project.
+    fn new(prepare: &str) -> Self {
+        let top = TempDir::new().unwrap();
+        let (root, data) = (top.path().join("project"), top.path().join("data"));
+        fs::create_dir(&root).unwrap();
+        user_runs(&root, prepare);
+        let limits = Limits { file_bytes: 100_000, folder_files: 2000, free_bytes: 0, ..Limits::default() };
+        let places = Places { project: root.clone(), data: data.clone(), home: None, kiro_home: None, managed: None };
+        Self {
+            confinement: Confinement::new(&root, &data),
+            folder: Store::with_limits(&data.join("store"), &data, limits).folder(&root).unwrap(),
+            policy: Policy::open(places),
+            jobs: Jobs::new(Environment::inheriting([("PATH", "/usr/bin:/bin"), ("TERM", "dumb")], [""; 0])),
+            runtime: Runtime::new().unwrap(),
+            root,
+            _top: top,
+        }
+    }
+
+    fn site(&self) -> Site<'_> {
+        Site { folder: &self.folder, policy: &self.policy, jobs: &self.jobs, owner: "session", label: "call" }
+    }
+
+    fn observe(&self) -> belay_checkpoints::Window {
+        self.folder.open_window("session", "call", "", &|| false).unwrap()
+    }
+
+    fn run(&self, line: &str) -> (Outcome, String) {
+        let window = self.observe();
+        let sandbox = self.confinement.sandbox(&self.folder, &self.policy).unwrap();
+        let time_limit = Duration::from_secs(60);
+        let command = Command { line, folder: &self.root, time_limit, keep_running: false, sandbox: Some(&sandbox) };
+        let outcome = self.runtime.block_on(self.jobs.run(command, |_| (), &CancellationToken::new())).unwrap();
+        window.close().unwrap();
+        (outcome, self.confinement.review(self.site()).join("\n"))
+    }
+
+    fn succeeds(&self, line: &str) -> String {
+        let (outcome, notes) = self.run(line);
+        assert_eq!((outcome.ending, notes.as_str()), (Ending::Exited(0), ""), "{line}: {}", outcome.output);
+        outcome.output
+    }
+
+    fn why_not(&self) -> String {
+        drop(self.observe());
+        self.confinement.availability(&self.folder, &self.policy).unwrap_err()
+    }
+
+    fn has(&self, path: &str) -> bool {
+        self.root.join(path).symlink_metadata().is_ok()
+    }
+}
+
+fn user_runs(folder: &Path, script: &str) {
+    let script = format!("git() {{ command git -c user.name=a -c user.email=a@a.test \"$@\"; }}; {script}");
+    let output = std::process::Command::new("sh").args(["-ec", &script]).current_dir(folder).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+}
+
+#[test]
+fn what_no_checkpoint_covers_is_read_only_unless_a_build_makes_it() {
+    let world = World::new(
+        "git init -q; git config core.hooksPath .husky/_; printf 'data/\\ndist/\\nenv/\\n' >.gitignore; \
+         mkdir -p data dist env .husky/_ .vscode; touch data/a dist/a env/pyvenv.cfg; head -c 200000 /dev/zero >big",
+    );
+    for line in ["rm data/a", "echo >big", "rm big", "touch .git/a", "touch .husky/pre-commit", "touch .vscode/a"] {
+        assert_eq!(world.run(line).0.obstacle, Some(Obstacle::ReadOnly), "{line}");
+    }
+    world.succeeds("git status; cat data/a; rm -r dist; touch env/a new");
+}
+
+#[test]
+fn secrets_and_ignored_paths_are_hidden_wherever_and_whenever_they_appear() {
+    let world = World::new(
+        "git init -q; echo data/ >.gitignore; echo private/ >.kiroignore; mkdir -p data/deep private build/a src; \
+         for f in .env data/deep/a.key private/a build/a/.env; do echo CANARY >$f; done; echo LATER >src/a",
+    );
+    let search = "grep -rh 'CANARY\\|LATER' . || true";
+    assert_eq!(world.succeeds(search), "LATER\n");
+    world.succeeds("echo build/ >>.gitignore");
+    user_runs(&world.root, "echo CANARY >data/deep/b.key; echo CANARY >src/.env; echo a >src/.kiroignore");
+    assert_eq!(world.succeeds(search), "");
+    user_runs(&world.root, "rm src/.kiroignore");
+    assert_eq!(world.succeeds(search), "LATER\n");
+}
+
+#[test]
+fn protected_paths_that_a_command_creates_are_set_aside() {
+    let world = World::new("mkdir src; touch src/a");
+    for (line, made) in [
+        ("mkdir .vscode; touch .vscode/tasks.json", ".vscode"),
+        ("git init -q", ".git"),
+        ("git init -q src", "src/.git"),
+        ("git init -q --bare plain", "plain/HEAD"),
+        ("mkdir -p new/hooks; mv new .kiro", ".kiro/hooks"),
+        ("ln -s src .vscode", ".vscode"),
+        ("echo '*' >src/.kiroignore; touch src/a.code-workspace", "src/a.code-workspace"),
+    ] {
+        let notes = world.run(line).1;
+        assert!(notes.contains(&format!("{made} is protected")) && !world.has(made), "{line}: {notes}");
+    }
+    assert!(world.has("src/a") && !world.confinement.is_watching());
+    user_runs(&world.root, "mkdir .vscode");
+    world.succeeds("cp src/a .env");
+    assert!(world.has(".vscode") && world.has(".env"));
+}
+
+#[test]
+fn a_protected_link_is_put_back_and_its_target_kept() {
+    let world = World::new("mkdir shared; touch shared/a");
+    symlink("shared", world.root.join(".vscode")).unwrap();
+    assert_eq!(world.run("echo >shared/a").0.obstacle, Some(Obstacle::ReadOnly));
+    assert!(world.run("rm .vscode; mkdir .vscode").1.contains(".vscode is protected"));
+    assert_eq!(fs::read_link(world.root.join(".vscode")).unwrap(), Path::new("shared"));
+}
+
+#[test]
+fn a_job_is_watched_but_not_blamed_for_what_was_approved() {
+    let world = World::new("");
+    world.succeeds("mkfifo /tmp/go /tmp/done; (read a </tmp/go; mkdir -p .kiro/hooks; echo >/tmp/done; sleep 600) &");
+    assert_eq!(world.confinement.pause(world.site()), [""; 0]);
+    user_runs(&world.root, "mkdir .vscode");
+    drop(world.observe());
+    world.confinement.resume(&world.folder, &world.policy);
+    assert_eq!(world.confinement.patrol(world.site()), [""; 0]);
+    assert!(world.run("echo >/tmp/go; read a </tmp/done").1.contains(".kiro/hooks is protected"));
+    user_runs(&world.root, "touch a.code-workspace");
+    assert!(world.confinement.patrol(world.site())[0].contains("set-aside") && world.has(".vscode"));
+}
+
+#[test]
+fn git_works_in_a_worktree_and_cannot_change_its_repository() {
+    let world =
+        World::new("git init -q ../main; cd ../main; git commit -qm a --allow-empty; git worktree add -q ../project");
+    assert_eq!(world.succeeds("touch a; git status -s"), "?? a\n");
+    for line in ["git add a", "echo >.git"] {
+        assert_eq!(world.run(line).0.obstacle, Some(Obstacle::ReadOnly), "{line}");
+    }
+}
+
+#[test]
+fn what_the_sandbox_cannot_protect_is_named() {
+    for (prepare, cause) in [
+        ("touch .env; ln .env twin", ".env has a hard link"),
+        ("seq 1001 | sed s/$/.key/ | xargs touch", "its limit is 1000"),
+        ("seq 2100 | xargs touch", "too many files"),
+        ("mkdir -p .kiro/settings; echo 'rules: [' >.kiro/settings/permissions.yaml", "permissions.yaml"),
+    ] {
+        let why = World::new(prepare).why_not();
+        assert!(why.contains(cause), "{why}");
+    }
+}
