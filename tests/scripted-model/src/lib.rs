@@ -1,6 +1,6 @@
 //! The model in all of Belay's tests: a loopback server that gives scripted replies and records what it was sent.
 //!
-//! It speaks Anthropic Messages, Chat Completions and `/v1/models`, on plain threads, and shares no code with Belay.
+//! It speaks Messages, Responses, Chat Completions, Ollama's API and `/v1/models`, and shares no code with Belay.
 //! Like a real provider, it refuses a history in which a call lacks its result or has arguments that are not JSON.
 //!
 //! ```

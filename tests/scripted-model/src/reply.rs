@@ -1,4 +1,4 @@
-//! What a test wants the model to answer, in terms that hold for both APIs.
+//! What a test wants the model to answer, in terms that hold for every API.
 
 use serde_json::{Value, json};
 
@@ -66,7 +66,7 @@ impl Reply {
         Self::empty().call(name, arguments)
     }
 
-    /// An error in a shape that both APIs use. One that is worth retrying asks for a wait of a millisecond.
+    /// An error in a shape that most servers use. One that is worth retrying asks for a wait of a millisecond.
     pub fn error(status: u16, message: &str) -> Self {
         let body = json!({"type": "error", "error": {"type": "api_error", "message": message}});
         Self::status(status, body).header("retry-after-ms", "1")
@@ -86,7 +86,7 @@ impl Reply {
         self.with(Part::Text(text.split_inclusive(' ').map(str::to_owned).collect()))
     }
 
-    /// Reasoning, before all other parts. On Messages its signature is `signed:` and the text.
+    /// Reasoning, before all other parts. On Messages and Responses its signature is `signed:` and the text.
     pub fn reasoning(mut self, text: &str) -> Self {
         self.parts.insert(0, Part::Reasoning(text.to_owned()));
         self
@@ -97,7 +97,7 @@ impl Reply {
         self.with(Part::Reasoning(text.to_owned()))
     }
 
-    /// A `redacted_thinking` block. Chat Completions has none.
+    /// A `redacted_thinking` block. Only Messages has those.
     pub fn redacted(self, data: &str) -> Self {
         self.with(Part::Redacted(data.to_owned()))
     }

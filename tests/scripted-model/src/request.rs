@@ -1,4 +1,4 @@
-//! A recorded request, with questions that have the same answer on both APIs.
+//! A recorded request, with questions that have the same answer on every API.
 
 use std::collections::HashSet;
 
@@ -7,7 +7,9 @@ use serde_json::Value;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Api {
     Messages,
+    Responses,
     Chat,
+    Ollama,
 }
 
 #[derive(Clone, Debug)]
@@ -29,7 +31,18 @@ impl Request {
     }
 
     pub fn api(&self) -> Api {
-        if self.path().ends_with("/messages") { Api::Messages } else { Api::Chat }
+        self.asked_api().unwrap_or(Api::Chat)
+    }
+
+    /// `None` unless this asks for a reply.
+    pub(crate) fn asked_api(&self) -> Option<Api> {
+        let routes = [
+            ("/v1/messages", Api::Messages),
+            ("/v1/responses", Api::Responses),
+            ("/v1/chat/completions", Api::Chat),
+            ("/api/chat", Api::Ollama),
+        ];
+        routes.into_iter().find(|(route, _)| self.method == "POST" && self.path().ends_with(route)).map(|(_, api)| api)
     }
 
     pub fn header(&self, name: &str) -> Option<&str> {
@@ -40,13 +53,13 @@ impl Request {
         self.header("x-api-key").or_else(|| self.header("authorization")?.strip_prefix("Bearer "))
     }
 
-    /// On Chat Completions the first is the system prompt.
+    /// On Chat Completions and Ollama the first is the system prompt. On Responses they are the input items.
     pub fn messages(&self) -> &[Value] {
-        list(&self.body["messages"])
+        list(self.body.get("input").unwrap_or(&self.body["messages"]))
     }
 
     pub fn system(&self) -> String {
-        text(&self.body["system"]) + &self.texts("system").concat()
+        text(&self.body["system"]) + &text(&self.body["instructions"]) + &self.texts("system").concat()
     }
 
     /// The text of each user message, tool results aside.
@@ -56,6 +69,15 @@ impl Request {
 
     pub fn assistant_texts(&self) -> Vec<String> {
         self.texts("assistant")
+    }
+
+    /// The base64 of each image, oldest first.
+    pub fn images(&self) -> Vec<String> {
+        let parts =
+            self.messages().iter().flat_map(|message| list(&message["content"]).iter().chain(list(&message["images"])));
+        let places = ["/source/data", "/image_url/url", "/image_url", ""];
+        let data = parts.filter_map(|part| places.iter().find_map(|place| part.pointer(place)?.as_str()));
+        data.filter_map(|data| data.rsplit(',').next()).map(str::to_owned).collect()
     }
 
     pub fn tool_names(&self) -> Vec<String> {
@@ -84,7 +106,8 @@ impl Request {
     pub fn extends(&self, earlier: &Self) -> bool {
         let prompt = |request: &Self| {
             let shared: Vec<_> = request.messages().iter().take(earlier.messages().len()).collect();
-            serde_json::json!([request.body["tools"], request.body["system"], shared]).to_string()
+            serde_json::json!([request.body["tools"], request.body["system"], request.body["instructions"], shared])
+                .to_string()
         };
         prompt(self) == prompt(earlier)
     }
@@ -94,7 +117,9 @@ impl Request {
         let (mut seen, mut waiting) = (HashSet::new(), HashSet::new());
         for message in self.messages() {
             let results = results(message);
-            if results.is_empty() && !waiting.is_empty() {
+            // On Responses, the calls and the text of one reply are items of their own.
+            let same_reply = self.api() == Api::Responses && message["role"] != "user";
+            if results.is_empty() && !waiting.is_empty() && !same_reply {
                 break;
             }
             if let Some((id, _)) = results.into_iter().find(|(id, _)| !waiting.remove(id)) {
@@ -122,15 +147,23 @@ impl Request {
 }
 
 fn calls(message: &Value) -> Vec<(String, Value)> {
-    let parsed = |call: &Value| serde_json::from_str(&text(&call["function"]["arguments"])).unwrap_or_default();
-    let chat = list(&message["tool_calls"]).iter().map(|call| (text(&call["id"]), parsed(call)));
-    chat.chain(blocks(message, "tool_use").map(|block| (text(&block["id"]), block["input"].clone()))).collect()
+    let parsed = |arguments: &Value| match arguments.as_str() {
+        Some(text) => serde_json::from_str(text).unwrap_or_default(),
+        None => arguments.clone(),
+    };
+    let item = (message["type"] == "function_call").then(|| (text(&message["call_id"]), parsed(&message["arguments"])));
+    let chat =
+        list(&message["tool_calls"]).iter().map(|call| (text(&call["id"]), parsed(&call["function"]["arguments"])));
+    let blocks = blocks(message, "tool_use").map(|block| (text(&block["id"]), block["input"].clone()));
+    chat.chain(blocks).chain(item).collect()
 }
 
 fn results(message: &Value) -> Vec<(String, String)> {
+    let item =
+        (message["type"] == "function_call_output").then(|| (text(&message["call_id"]), text(&message["output"])));
     let chat = (message["role"] == "tool").then(|| (text(&message["tool_call_id"]), text(&message["content"])));
     let blocks = blocks(message, "tool_result").map(|block| (text(&block["tool_use_id"]), text(&block["content"])));
-    chat.into_iter().chain(blocks).collect()
+    chat.into_iter().chain(blocks).chain(item).collect()
 }
 
 fn blocks<'a>(message: &'a Value, kind: &'a str) -> impl Iterator<Item = &'a Value> {

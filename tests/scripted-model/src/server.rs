@@ -72,7 +72,7 @@ fn read_request(reader: &mut impl BufRead) -> io::Result<Request> {
 fn answer(request: Request, state: &mut State) -> Reply {
     let path = request.path();
     let route = state.routes.get(&request.target).or_else(|| state.routes.get(path)).cloned();
-    let asks = request.method == "POST" && (path.ends_with("/v1/messages") || path.ends_with("/v1/chat/completions"));
+    let asks = request.asked_api().is_some();
     let side = state.side_reply.clone().filter(|_| asks && request.tool_names().is_empty());
     let scripted = asks && route.is_none() && side.is_none();
     let mut reply = if let Some(reply) = route {
@@ -107,7 +107,8 @@ fn write_reply(connection: &TcpStream, reply: &Reply, api: Api) -> io::Result<()
         write!(out, "HTTP/1.1 {status} Scripted\r\n{head}\r\n{headers}\r\n{body}")?;
         return out.flush();
     }
-    write!(out, "HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\ntransfer-encoding: chunked\r\n{headers}\r\n")?;
+    let kind = if api == Api::Ollama { "application/x-ndjson" } else { "text/event-stream" };
+    write!(out, "HTTP/1.1 200 OK\r\ncontent-type: {kind}\r\ntransfer-encoding: chunked\r\n{headers}\r\n")?;
     let mut seed = reply.split;
     for step in steps(reply, api) {
         match step {

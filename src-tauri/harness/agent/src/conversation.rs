@@ -55,7 +55,7 @@ pub struct Turn {
 
 impl Context {
     pub fn request(&self) -> Request<'_> {
-        Request { system: &self.system, tools: &self.tools, messages: &self.messages }
+        Request { system: &self.system, tools: &self.tools, messages: &self.messages, effort: None }
     }
 }
 
@@ -93,7 +93,7 @@ impl Conversation {
                 self.turns.push(Turn { checkpoint: saved.id, prompt: prompt.text, messages: 1 });
                 self.turn_open = true;
                 self.bytes.conversation += text.len() as u64;
-                self.send(Message::User(text));
+                self.send(Message::user(text));
             }
             Entry::Reply(reply) => {
                 let call_bytes: usize = reply.calls.iter().map(|call| call.name.len() + call.arguments.len()).sum();

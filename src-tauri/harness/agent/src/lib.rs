@@ -24,13 +24,13 @@ use std::sync::Arc;
 use belay_checkpoints::Store;
 use belay_journal::Journal;
 use belay_process::Environment;
-use belay_protocol::{Connection, FailureCode, NewSession, Status, Storage};
+use belay_protocol::{FailureCode, NewSession, Settings, Status, Storage};
 use parking_lot::Mutex;
 
 pub use belay_journal::SessionRecord;
 pub use client::*;
 pub use commands::{COMMANDS, Command};
-pub use connection::Connections;
+pub use connection::{AUTO, Choices, Connections, ModelOption};
 pub use diff::unified;
 pub use entry::Prompt;
 pub use error::{Error, Result};
@@ -150,10 +150,11 @@ impl Agent {
         &self.services.connections
     }
 
-    pub fn save_connection(&self, connection: Connection) -> Result<()> {
-        self.services.connections.save(connection)?;
+    /// Changes the saved connections, and tells the open sessions.
+    pub fn change_connections(&self, change: impl FnOnce(&Connections) -> Result<()>) -> Result<Settings> {
+        change(self.connections())?;
         self.open.lock().values().for_each(|session| session.announce_model());
-        Ok(())
+        Ok(self.connections().settings())
     }
 
     pub async fn storage(&self) -> Result<Storage> {

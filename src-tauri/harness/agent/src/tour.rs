@@ -65,7 +65,7 @@ pub async fn reply(messages: &[Message], mut on: impl FnMut(Progress<'_>)) -> Re
 }
 
 fn line(messages: &[Message]) -> (&'static str, Option<(&'static str, Value)>) {
-    if messages.iter().filter(|message| matches!(message, Message::User(_))).count() > 1 {
+    if messages.iter().filter(|message| matches!(message, Message::User { .. })).count() > 1 {
         let text = "This tour is a recording, so it cannot answer new prompts. Press **Restore** on the first checkpoint to \
                     play it again, or connect a model in **Settings** and open a folder of your own.";
         return (text, None);

@@ -213,6 +213,7 @@ impl Turn {
                 outbox.push(Update::Thought { message_id: message_id.clone(), text: text.to_owned() })
             }
             Progress::CallStarted { .. } => {}
+            Progress::Warning(warning) => self.session.announce_problem(warning.to_owned()),
             Progress::Retrying { attempt, wait, reason } => {
                 streamed.clear();
                 let message_id = std::mem::replace(&mut message_id, timeline::message_id(entry, attempt));

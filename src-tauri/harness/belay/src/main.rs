@@ -1,6 +1,7 @@
 //! The harness's command line. Holds no agent logic.
 
 mod acp;
+mod auth;
 mod stdio;
 
 use std::error::Error;
@@ -25,17 +26,26 @@ struct Arguments {
 enum Command {
     /// Serve the Agent Client Protocol on standard input and output, until the input closes
     Acp,
+    /// List, add, test or remove connections to models
+    Auth {
+        #[command(subcommand)]
+        action: Option<auth::Action>,
+    },
 }
 
 fn main() -> ExitCode {
-    let Arguments { command: Command::Acp } = Arguments::parse();
+    let Arguments { command } = Arguments::parse();
     // Belay's own crates only: libraries log message bodies and headers at their finer levels.
     let filter = Targets::new().with_target("belay", Level::INFO).with_default(Level::ERROR);
     tracing_subscriber::registry()
         .with(tracing_subscriber::fmt::layer().without_time().with_writer(std::io::stderr))
         .with(filter)
         .init();
-    match serve_stdio() {
+    let outcome = match command {
+        Command::Acp => serve_stdio(),
+        Command::Auth { action } => auth::run(action),
+    };
+    match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("{error}");

@@ -36,15 +36,10 @@ pub struct LocalServer {
 impl Candidate {
     /// The default loopback ports of Ollama, LM Studio, llama.cpp and vLLM, with no key.
     pub fn usual() -> Vec<Self> {
-        let at = |name, provider, port: u16| {
-            let endpoint = Endpoint::new(provider, Some(&format!("http://127.0.0.1:{port}/v1")));
-            Self { name, endpoint: endpoint.expect("any port makes a valid URL") }
+        let at_default = |provider: Provider| {
+            let endpoint = Endpoint::new(provider, None).ok().filter(Endpoint::is_loopback)?;
+            Some(Self { name: provider.label(), endpoint })
         };
-        vec![
-            at("Ollama", Provider::Ollama, 11434),
-            at("LM Studio", Provider::OpenAiCompatible, 1234),
-            at("llama.cpp", Provider::OpenAiCompatible, 8080),
-            at("vLLM", Provider::OpenAiCompatible, 8000),
-        ]
+        Provider::ALL.into_iter().filter_map(at_default).collect()
     }
 }

@@ -7,7 +7,9 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::message::Kept;
-use crate::{Endpoint, Error, Message, Progress, Reply, Stop, ToolCall, Usage, Verbatim, refusal};
+use crate::{
+    Endpoint, Error, Message, Progress, Reply, Stop, ToolCall, ToolDefinition, Usage, Verbatim, refusal, written,
+};
 
 const MAX_REPLY_BYTES: usize = 16 << 20;
 /// Calls, content blocks or reasoning details.
@@ -18,7 +20,7 @@ pub(crate) trait Decoder {
     fn take(&mut self, data: &str, draft: &mut Draft<'_>) -> Result<(), Error>;
     fn phase(&self) -> Phase;
     /// Adds what is known only at the end.
-    fn finish(self, draft: &mut Draft<'_>);
+    fn finish(self, draft: &mut Draft<'_>) -> Result<(), Error>;
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,6 +44,8 @@ pub(crate) fn text_of<'a>(piece: &'a Option<Piece<'_>>) -> &'a str {
 
 pub(crate) struct Draft<'a> {
     endpoint: &'a Endpoint,
+    /// The tools that the model may call by writing the call as text.
+    callable: &'a [ToolDefinition],
     on: &'a mut (dyn FnMut(Progress<'_>) + Send),
     pub reply: Reply,
     /// The call that was written last, unless text has followed it.
@@ -53,9 +57,13 @@ pub(crate) struct Draft<'a> {
 }
 
 impl<'a> Draft<'a> {
-    pub fn new(endpoint: &'a Endpoint, on: &'a mut (dyn FnMut(Progress<'_>) + Send)) -> Self {
+    pub fn new(
+        endpoint: &'a Endpoint,
+        callable: &'a [ToolDefinition],
+        on: &'a mut (dyn FnMut(Progress<'_>) + Send),
+    ) -> Self {
         let reply = Reply::default();
-        Self { endpoint, on, reply, open_call: None, shown_text: 0, shown_reasoning: 0, bytes: 0, parts: 0 }
+        Self { endpoint, callable, on, reply, open_call: None, shown_text: 0, shown_reasoning: 0, bytes: 0, parts: 0 }
     }
 
     pub fn has_begun(&self) -> bool {
@@ -154,13 +162,28 @@ impl<'a> Draft<'a> {
         if self.shown_reasoning < reasoning.len() {
             (self.on)(Progress::Reasoning(&reasoning[self.shown_reasoning..]));
         }
-        if self.shown_text < text.len() {
+        self.shown_reasoning = reasoning.len();
+        let held = || self.shown_text == 0 && !self.callable.is_empty() && written::may_open(text);
+        if self.shown_text < text.len() && !held() {
             (self.on)(Progress::Text(&text[self.shown_text..]));
+            self.shown_text = text.len();
         }
-        (self.shown_text, self.shown_reasoning) = (text.len(), reasoning.len());
     }
 
-    pub fn finish(self, model: &str, earlier: &[Message]) -> Reply {
+    pub fn finish(mut self, model: &str, earlier: &[Message]) -> Result<Reply, Error> {
+        let callable = std::mem::take(&mut self.callable);
+        if self.shown_text == 0
+            && self.reply.calls.is_empty()
+            && self.reply.stop == Stop::EndTurn
+            && let Some(calls) = written::calls(&self.reply.text, callable)
+        {
+            self.reply.text.clear();
+            for (name, arguments) in calls {
+                let call = self.start_call("", &name)?;
+                self.reply.calls[call].arguments = arguments.to_string();
+            }
+        }
+        self.show();
         let mut reply = Reply { model: model.to_owned(), ..self.reply };
         let stopped = matches!(reply.stop, Stop::OutputLimit | Stop::Refusal);
         for (position, call) in reply.calls.iter_mut().enumerate() {
@@ -175,7 +198,7 @@ impl<'a> Draft<'a> {
             reply.stop = if stopped { reply.stop } else { Stop::ToolUse };
             make_ids_unique(&mut reply.calls, earlier);
         }
-        reply
+        Ok(reply)
     }
 }
 
@@ -184,10 +207,7 @@ pub(crate) fn is_whole_json(text: &str) -> bool {
 }
 
 fn make_ids_unique(calls: &mut [ToolCall], earlier: &[Message]) {
-    let replies = earlier.iter().filter_map(|message| match message {
-        Message::Assistant(reply) => Some(reply),
-        _ => None,
-    });
+    let replies = earlier.iter().filter_map(Message::reply);
     let mut taken: HashSet<Cow<'_, str>> =
         replies.flat_map(|reply| &reply.calls).map(|call| (&call.id).into()).collect();
     let mut serial = taken.len();

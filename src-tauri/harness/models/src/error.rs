@@ -17,8 +17,10 @@ pub struct Error {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ErrorKind {
-    /// The provider, base URL or key is malformed.
+    /// The provider, base URL, key, a header or the certificate file is malformed.
     Settings,
+    /// A file cannot be made into an [`crate::Image`].
+    Image,
     /// The server wants a key, and there is none.
     NoKey,
     /// The server refused the key.
@@ -91,7 +93,7 @@ fn quote(endpoint: &Endpoint, text: &str) -> String {
     const MAX_BYTES: usize = 500;
     let mut line = String::new();
     for word in text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()) {
-        let secret = endpoint.key().is_some_and(|key| key.shows_in(word));
+        let secret = endpoint.secrets().any(|secret| secret.shows_in(word));
         line.push_str(if line.is_empty() { "" } else { " " });
         line.push_str(if secret { "[key]" } else { word });
         if line.len() > MAX_BYTES {

@@ -1,15 +1,15 @@
-//! The server-sent events of a response, in batches of all that has arrived.
+//! The events of a response (server-sent, or Ollama's lines of JSON), in batches of all that has arrived.
 //!
 //! hyper hands over a body one HTTP chunk at a time, with a switch of tasks for each. A small task of our own takes
 //! those switches, so that the caller's task, which may be large or the runtime's main one, wakes once for each batch.
 
-use std::future::poll_fn;
+use std::future::{poll_fn, ready};
 use std::io;
 use std::pin::pin;
 use std::task::Poll;
 use std::time::Duration;
 
-use futures::{Stream, StreamExt};
+use futures::{AsyncBufReadExt, Stream, StreamExt, TryStreamExt};
 use parking_lot::Mutex;
 use reqwest::Response;
 use sse_stream::SseByteStream;
@@ -17,6 +17,7 @@ use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
 
 use crate::http::root_cause;
+use crate::provider::Api;
 use crate::{Endpoint, Error, refusal};
 
 const MAX_EVENT_BYTES: usize = 16 << 20;
@@ -36,9 +37,9 @@ pub(crate) struct Events {
 }
 
 impl Events {
-    pub fn new(endpoint: Endpoint, response: Response) -> Self {
+    pub fn new(endpoint: Endpoint, api: Api, response: Response) -> Self {
         let (sender, batches) = mpsc::channel(1);
-        Self { reader: tokio::spawn(read(endpoint.clone(), response, sender)), endpoint, batches }
+        Self { reader: tokio::spawn(read(endpoint.clone(), api, response, sender)), endpoint, batches }
     }
 
     /// The end of the body is an error too: only the events can say that a reply is whole.
@@ -70,7 +71,7 @@ struct Unparsed {
     head: Option<Vec<u8>>,
 }
 
-async fn read(endpoint: Endpoint, response: Response, batches: mpsc::Sender<Batch>) {
+async fn read(endpoint: Endpoint, api: Api, response: Response, batches: mpsc::Sender<Batch>) {
     let unparsed = Mutex::new(Unparsed { length: 0, head: Some(Vec::new()) });
     let chunks = response.bytes_stream().map(|chunk| {
         let chunk = chunk.map_err(io::Error::other)?;
@@ -85,14 +86,19 @@ async fn read(endpoint: Endpoint, response: Response, batches: mpsc::Sender<Batc
             Ok::<_, io::Error>(chunk)
         }
     });
-    let mut events = pin!(SseByteStream::new(chunks));
+    let mut events = pin!(if api == Api::Ollama {
+        let lines = chunks.into_async_read().lines().map_err(|cause| sse_stream::Error::Body(cause.into()));
+        lines.try_filter(|line| ready(line.starts_with('{'))).map_ok(Some).left_stream()
+    } else {
+        SseByteStream::new(chunks).map_ok(|event| event.data).right_stream()
+    });
     let (mut batch, mut bytes) = (Vec::new(), 0);
     let failure = loop {
         let next = if batch.is_empty() { Poll::Ready(events.next().await) } else { arrived(&mut events).await };
         match next {
-            Poll::Ready(Some(Ok(event))) => {
+            Poll::Ready(Some(Ok(data))) => {
                 *unparsed.lock() = Unparsed::default();
-                if let Some(data) = event.data.filter(|data| !data.trim().is_empty()) {
+                if let Some(data) = data.filter(|data| !data.trim().is_empty()) {
                     bytes += data.len();
                     batch.push(data);
                 }

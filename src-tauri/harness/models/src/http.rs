@@ -2,11 +2,12 @@
 
 use std::error::Error as StdError;
 use std::io;
+use std::path::Path;
 use std::time::Duration;
 
 use bytes::Bytes;
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE};
-use reqwest::{Client, ClientBuilder, Method, RequestBuilder, Response, StatusCode, redirect};
+use reqwest::{Certificate, Client, ClientBuilder, RequestBuilder, Response, StatusCode, redirect};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::sync::OnceCell;
@@ -19,6 +20,7 @@ use crate::{Endpoint, Error, ErrorKind, refusal};
 const CONNECT_WAIT: Duration = Duration::from_secs(10);
 const GET_WAIT: Duration = Duration::from_secs(20);
 const MAX_GET_BYTES: usize = 16 << 20;
+const MAX_CERTIFICATE_BYTES: u64 = 4 << 20;
 const MAX_REFUSAL_BYTES: usize = 64 << 10;
 const REFUSAL_WAIT: Duration = Duration::from_secs(5);
 /// Anthropic still serves this version, and other servers of the API know no later one.
@@ -27,26 +29,31 @@ const ANTHROPIC_VERSION: &str = "2023-06-01";
 #[derive(Debug)]
 pub(crate) struct Http {
     endpoint: Endpoint,
+    api: Api,
     client: OnceCell<Client>,
 }
 
 impl Http {
-    pub fn new(endpoint: Endpoint) -> Self {
-        Self { endpoint, client: OnceCell::new() }
+    pub fn new(endpoint: Endpoint, api: Api) -> Self {
+        Self { endpoint, api, client: OnceCell::new() }
     }
 
     pub fn endpoint(&self) -> &Endpoint {
         &self.endpoint
     }
 
-    /// Returns once the head of a successful response is in.
-    pub async fn post(&self, path: &str, json: Bytes) -> Result<Response, Error> {
-        let request = self.request(Method::POST, self.endpoint.url(path)).await?;
-        self.send(request.header(CONTENT_TYPE, "application/json").body(json)).await
+    pub fn api(&self) -> Api {
+        self.api
     }
 
-    pub async fn get<T: DeserializeOwned>(&self, url: Url) -> Result<T, Error> {
-        let request = self.request(Method::GET, url).await?;
+    /// Returns once the head of a successful response is in.
+    pub async fn post(&self, url: Url, json: Bytes) -> Result<Response, Error> {
+        self.send(self.request(url, Some(json)).await?).await
+    }
+
+    /// Looks something up: with GET or, given a question, with POST.
+    pub async fn get<T: DeserializeOwned>(&self, url: Url, question: Option<Bytes>) -> Result<T, Error> {
+        let request = self.request(url, question).await?;
         let mut response = self.send(request.timeout(GET_WAIT)).await?;
         let mut body = Vec::new();
         read_into(&mut body, &mut response, MAX_GET_BYTES).await.map_err(|cause| self.failed(cause))?;
@@ -58,21 +65,24 @@ impl Http {
         })
     }
 
-    async fn request(&self, method: Method, url: Url) -> Result<RequestBuilder, Error> {
-        let key = self.endpoint.key();
-        if key.is_none() && self.endpoint.needs_key() {
+    async fn request(&self, url: Url, json: Option<Bytes>) -> Result<RequestBuilder, Error> {
+        if self.endpoint.secrets().next().is_none() && self.endpoint.needs_key() {
             return Err(refusal::no_key(&self.endpoint, ""));
         }
-        let mut request = self.client.get_or_try_init(|| new_client(&self.endpoint)).await?.request(method, url);
-        let api = self.endpoint.provider().api();
-        if api == Api::Messages {
+        let client = self.client.get_or_try_init(|| new_client(&self.endpoint)).await?;
+        let mut request = match json {
+            Some(json) => client.post(url).header(CONTENT_TYPE, "application/json").body(json),
+            None => client.get(url),
+        };
+        if self.api == Api::Messages {
             request = request.header("anthropic-version", ANTHROPIC_VERSION);
         }
-        Ok(match (key, api) {
+        let request = match (self.endpoint.key(), self.api) {
             (Some(key), Api::Messages) => request.header("x-api-key", key.header("")),
-            (Some(key), Api::Chat) => request.header(AUTHORIZATION, key.header("Bearer ")),
+            (Some(key), _) => request.header(AUTHORIZATION, key.header("Bearer ")),
             (None, _) => request,
-        })
+        };
+        Ok(request.headers(self.endpoint.headers().clone()))
     }
 
     async fn send(&self, request: RequestBuilder) -> Result<Response, Error> {
@@ -93,7 +103,8 @@ impl Http {
         if let Some(tls) = cause.downcast_ref::<rustls::Error>() {
             let advice = match tls {
                 rustls::Error::InvalidCertificate(_) => {
-                    "If a company proxy or a private authority signs it, add that authority to the system's trust store."
+                    "If a company proxy or a private authority signs it, add that authority to the system's trust store, \
+                     or give the connection its certificate file."
                 }
                 _ => "If the server speaks plain HTTP, start the base URL with http://.",
             };
@@ -135,12 +146,34 @@ async fn new_client(endpoint: &Endpoint) -> Result<Client, Error> {
         // No TLS can follow, so the system's certificates are not loaded.
         builder.tls_certs_only([]).build().map_err(io::Error::other)
     } else {
+        if let Some(path) = endpoint.certificate_file().map(Path::to_owned) {
+            let reading = tokio::task::spawn_blocking(move || authorities(&path));
+            builder = builder.tls_certs_merge(reading.await.expect("reading a file does not panic")?);
+        }
         let loading = tokio::task::spawn_blocking(|| builder.build().map_err(io::Error::other));
         loading.await.unwrap_or_else(|panic| Err(panic.into()))
     };
     built.map_err(|error| {
-        let advice = "Check that the system's CA certificates are installed.";
+        let advice = "Check that the system's CA certificates are installed, and the certificate file if there is one.";
         Error::at(endpoint, ErrorKind::Tls, "cannot be connected to", &root_cause(&error).to_string(), advice)
+    })
+}
+
+fn authorities(path: &Path) -> Result<Vec<Certificate>, Error> {
+    let read = || {
+        // Opening a pipe would wait for ever.
+        if path.metadata().map(|file| !file.is_file() || file.len() > MAX_CERTIFICATE_BYTES)? {
+            return Err(io::Error::other("it is not a file of at most 4 MB"));
+        }
+        let text = std::fs::read(path)?;
+        let found = Certificate::from_pem_bundle(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text));
+        found
+            .ok()
+            .filter(|found| !found.is_empty())
+            .ok_or_else(|| io::Error::other("it holds no certificate in PEM form"))
+    };
+    read().map_err(|cause| {
+        Error::new(ErrorKind::Settings, format!("The certificate file {} cannot be used: {cause}.", path.display()))
     })
 }
 

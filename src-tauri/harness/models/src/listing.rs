@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use serde_json::Value;
+use futures::future::join_all;
+use serde_json::{Value, json};
 
-use crate::http::Http;
+use crate::http::{Http, json_body};
 use crate::provider::Api;
-use crate::{Endpoint, Error, Provider};
+use crate::{Endpoint, Error, OLLAMA_WINDOW, Price, Provider};
 
 const MAX_PAGES: usize = 20;
 /// For a server's own API, which only adds to a list that is good without it.
@@ -40,27 +41,29 @@ const NOT_FOR_CHAT: &[&str] = &[
     "davinci-",
 ];
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct ModelInfo {
     pub id: String,
     /// In tokens. `None` if the server does not say, or decides only when it loads the model.
     pub context_window: Option<u64>,
+    /// The most that the server can be asked for. Only Ollama has more than it uses unasked.
+    pub largest_window: Option<u64>,
+    pub price: Option<Price>,
 }
 
 /// Lists in the server's order, without retries. Some servers list for anyone: [`crate::Model::check`] proves a key.
 pub async fn list_models(endpoint: &Endpoint) -> Result<Vec<ModelInfo>, Error> {
-    let http = Http::new(endpoint.clone());
+    let http = Http::new(endpoint.clone(), endpoint.provider().api_for(""));
     let entries = entries(&http).await?;
     let mut models: Vec<ModelInfo> = entries.iter().filter_map(chat_model).collect();
     match entries.first().and_then(|entry| entry["owned_by"].as_str()) {
-        owner if owner == Some("library") || endpoint.provider() == Provider::Ollama => {
-            ollama(&http, &mut models).await
-        }
+        _ if endpoint.provider() == Provider::Ollama => return Ok(ollama(&http, models).await),
+        Some("library") => ollama_loaded(&http, &mut models).await,
         Some("organization_owner") => lm_studio(&http, &mut models).await,
         Some("llamacpp") => llama_cpp(&http, &mut models).await,
         _ => {}
     }
-    Ok(models)
+    Ok(models.into_iter().map(|model| ModelInfo { largest_window: model.context_window, ..model }).collect())
 }
 
 async fn entries(http: &Http) -> Result<Vec<Value>, Error> {
@@ -69,10 +72,10 @@ async fn entries(http: &Http) -> Result<Vec<Value>, Error> {
     let mut after: Option<String> = None;
     for _ in 0..MAX_PAGES {
         let mut url = endpoint.url("models");
-        if endpoint.provider().api() == Api::Messages {
+        if http.api() == Api::Messages {
             url.query_pairs_mut().append_pair("limit", "1000").extend_pairs(after.iter().map(|id| ("after_id", id)));
         }
-        let mut page: Value = http.get(url).await?;
+        let mut page: Value = http.get(url, None).await?;
         let last = page["last_id"].as_str().filter(|_| page["has_more"] == true).map(str::to_owned);
         let is_list = page["object"] == "list";
         match page.get_mut("data").map(Value::take).unwrap_or(page) {
@@ -81,7 +84,7 @@ async fn entries(http: &Http) -> Result<Vec<Value>, Error> {
             Value::Null if is_list => {}
             other => return Err(Error::bad_response(endpoint, "sent no list of models", &other.to_string())),
         }
-        if last.is_none() || last == after || endpoint.provider().api() != Api::Messages {
+        if last.is_none() || last == after || http.api() != Api::Messages {
             break;
         }
         after = last;
@@ -91,14 +94,44 @@ async fn entries(http: &Http) -> Result<Vec<Value>, Error> {
 
 fn chat_model(entry: &Value) -> Option<ModelInfo> {
     let id = entry["id"].as_str()?;
+    // Gemini lists names with a prefix that it does not need back.
+    let id =
+        id.strip_prefix("models/").filter(|name| name.starts_with("gem") && !name.ends_with(".gguf")).unwrap_or(id);
     // The id of a local model may be a path, whose folders say nothing about it.
     let name = id.rsplit(['/', '\\']).next()?.to_lowercase();
     let context_window = WINDOW_FIELDS.iter().find_map(|field| window(entry.pointer(field)?));
-    (!NOT_FOR_CHAT.iter().any(|sign| name.contains(sign))).then(|| ModelInfo { id: id.to_owned(), context_window })
+    let info = ModelInfo { id: id.to_owned(), context_window, largest_window: None, price: price(&entry["pricing"]) };
+    (!NOT_FOR_CHAT.iter().any(|sign| name.contains(sign))).then_some(info)
 }
 
-async fn ollama(http: &Http, models: &mut [ModelInfo]) {
-    let loaded = details(http, "../api/ps").await;
+/// OpenRouter's: dollars for one token, as text, and negative for a price that varies.
+fn price(pricing: &Value) -> Option<Price> {
+    let rate = |name: &str| {
+        let per_token = pricing[name].as_str()?.parse::<f64>().ok().filter(|rate| (0.0..1.0).contains(rate))?;
+        Some((per_token * 1e12).round() / 1e6)
+    };
+    let (cache_read, cache_write) = (rate("input_cache_read"), rate("input_cache_write"));
+    Some(Price { input: rate("prompt")?, output: rate("completion")?, cache_read, cache_write })
+}
+
+/// The window to ask for: the Modelfile's, or else a workable one, within what the model was trained for.
+async fn ollama(http: &Http, mut models: Vec<ModelInfo>) -> Vec<ModelInfo> {
+    let show = |model: &ModelInfo| details(http, "../api/show", Some(json!({"model": model.id})));
+    let shown = join_all(models.iter().map(show).collect::<Vec<_>>());
+    let (shown, ()) = tokio::join!(shown, ollama_loaded(http, &mut models));
+    for (model, shown) in models.iter_mut().zip(shown) {
+        let (facts, parameters) = (&shown["model_info"], shown["parameters"].as_str().unwrap_or_default());
+        let architecture = facts["general.architecture"].as_str().unwrap_or_default();
+        let chosen = parameters.lines().find_map(|line| line.strip_prefix("num_ctx")?.trim().parse().ok());
+        let wanted = chosen.unwrap_or(model.context_window.unwrap_or(0).max(OLLAMA_WINDOW));
+        model.largest_window = window(&facts[format!("{architecture}.context_length")]);
+        model.context_window = Some(wanted.min(model.largest_window.unwrap_or(u64::MAX)));
+    }
+    models
+}
+
+async fn ollama_loaded(http: &Http, models: &mut [ModelInfo]) {
+    let loaded = details(http, "../api/ps", None).await;
     for model in models {
         let running = items(&loaded["models"]).find(|running| running["name"] == model.id);
         model.context_window = running.and_then(|running| window(&running["context_length"])).or(model.context_window);
@@ -106,7 +139,7 @@ async fn ollama(http: &Http, models: &mut [ModelInfo]) {
 }
 
 async fn lm_studio(http: &Http, models: &mut Vec<ModelInfo>) {
-    let known = details(http, "../api/v1/models").await;
+    let known = details(http, "../api/v1/models", None).await;
     models
         .retain(|model| !items(&known["models"]).any(|entry| entry["key"] == model.id && entry["type"] == "embedding"));
     for model in models {
@@ -119,12 +152,13 @@ async fn lm_studio(http: &Http, models: &mut Vec<ModelInfo>) {
 /// Older builds give their one model's window only here.
 async fn llama_cpp(http: &Http, models: &mut [ModelInfo]) {
     if let [ModelInfo { context_window: unknown @ None, .. }] = models {
-        *unknown = window(&details(http, "../props").await["default_generation_settings"]["n_ctx"]);
+        *unknown = window(&details(http, "../props", None).await["default_generation_settings"]["n_ctx"]);
     }
 }
 
-async fn details(http: &Http, path: &str) -> Value {
-    let answer = tokio::time::timeout(DETAIL_WAIT, http.get(http.endpoint().url(path))).await;
+async fn details(http: &Http, path: &str, question: Option<Value>) -> Value {
+    let question = question.as_ref().map(json_body);
+    let answer = tokio::time::timeout(DETAIL_WAIT, http.get(http.endpoint().url(path), question)).await;
     answer.ok().and_then(Result::ok).unwrap_or_default()
 }
 

@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use crate::{Effort, Image};
+
 /// What a model is asked. The same request always gives the same bytes, and appending messages only appends.
 #[derive(Clone, Copy, Debug)]
 pub struct Request<'a> {
@@ -15,6 +17,8 @@ pub struct Request<'a> {
     pub tools: &'a [ToolDefinition],
     /// Each call of a reply must be followed by its result before any other kind of message.
     pub messages: &'a [Message],
+    /// `None` is the model's default. A level that the model lacks is lowered, or left out.
+    pub effort: Option<Effort>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -27,7 +31,10 @@ pub struct ToolDefinition {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Message {
-    User(String),
+    User {
+        text: String,
+        images: Vec<Image>,
+    },
     /// A reply with neither text nor calls is left out of requests, since servers refuse one.
     Assistant(Reply),
     ToolResult {
@@ -51,6 +58,9 @@ pub struct Reply {
     /// `None` when the server counted nothing.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub usage: Option<Usage>,
+    /// In US dollars. `None` when the price is not known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cost: Option<f64>,
     /// The model that was asked.
     pub model: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -120,7 +130,23 @@ pub(crate) enum Kept {
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         restart: bool,
     },
+    Responses {
+        outputs: Vec<Output>,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        restart: bool,
+    },
     Chat(ChatExtras),
+    /// The reasoning came as `thinking`.
+    Ollama,
+}
+
+/// An item of a Responses reply, under the id that the server gave it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Output {
+    Reasoning(Value),
+    Text { range: Range<usize>, id: String, phase: Option<String> },
+    Call { position: usize, id: String },
 }
 
 /// The order of a Messages reply. Ranges point into the [`Reply`], so that no text is stored twice.
@@ -154,7 +180,46 @@ pub(crate) enum ReasoningField {
     ReasoningContent,
 }
 
+/// A call's arguments, for an API that takes them as an object.
+#[derive(Serialize)]
+#[serde(untagged)]
+pub(crate) enum Arguments<'a> {
+    Object(&'a RawValue),
+    Empty {},
+}
+
+impl Message {
+    /// A user's message without images.
+    pub fn user(text: impl Into<String>) -> Self {
+        Self::User { text: text.into(), images: Vec::new() }
+    }
+
+    pub(crate) fn reply(&self) -> Option<&Reply> {
+        if let Self::Assistant(reply) = self { Some(reply) } else { None }
+    }
+
+    pub(crate) fn images(&self) -> &[Image] {
+        if let Self::User { images, .. } = self { images } else { &[] }
+    }
+}
+
+impl Kept {
+    pub fn restarts(&self) -> bool {
+        matches!(self, Self::Messages { restart: true, .. } | Self::Responses { restart: true, .. })
+    }
+}
+
 impl Reply {
+    /// Drops what is signed for the conversation as it was. For each reply that is kept when earlier ones are not.
+    pub fn unbind(&mut self) {
+        // Some servers want unsigned reasoning back for as long as a tool loop lasts.
+        self.verbatim.take_if(|verbatim| match &verbatim.0 {
+            Kept::Messages { .. } | Kept::Responses { .. } => true,
+            Kept::Chat(extras) => !extras.details.is_empty() || !extras.calls.is_empty(),
+            Kept::Ollama => false,
+        });
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.calls.is_empty() && self.text.trim().is_empty()
     }
@@ -172,6 +237,10 @@ impl ToolCall {
         // A raw value is not checked for half a surrogate pair.
         let paired = !text.contains("\\u") || serde_json::from_str::<Value>(text).is_ok();
         (text.starts_with('{') && paired).then_some(raw)
+    }
+
+    pub(crate) fn sent_arguments(&self) -> Arguments<'_> {
+        self.object().map_or(Arguments::Empty {}, Arguments::Object)
     }
 
     /// Servers refuse a history with a nameless call in it.

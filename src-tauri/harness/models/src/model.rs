@@ -1,25 +1,32 @@
 //! One model on one server: asks it, and asks again while that can help. Only a whole reply is ever returned.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Duration;
 
-use bytes::Bytes;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
-use tokio::time::{Instant, timeout_at};
 
-use crate::draft::{Decoder, Draft, Phase};
+use crate::ask::Ask;
+use crate::dialect::Dialect;
+use crate::draft::Draft;
 use crate::error::Retry;
-use crate::events::Events;
+use crate::exchange::Exchange;
 use crate::http::Http;
-use crate::provider::Api;
-use crate::{Endpoint, Error, ErrorKind, Message, Reply, Request, chat, messages};
+use crate::{Endpoint, Error, ErrorKind, Limits, Message, Reply, Request, Tariff, shortfall, written};
+
+/// How often one request is reworded for a server that refuses its form.
+const MAX_REWORDINGS: u32 = 5;
+/// How often a model is told that it wrote a call as text.
+const MAX_CORRECTIONS: u32 = 2;
 
 /// Clones are cheap, and share connections and what was learnt about the server: keep one rather than making another.
 #[derive(Clone, Debug)]
 pub struct Model {
     shared: Arc<Shared>,
     limits: Limits,
+    window: Option<u64>,
+    tariff: Option<Tariff>,
 }
 
 #[derive(Debug)]
@@ -27,13 +34,6 @@ struct Shared {
     http: Http,
     id: String,
     dialect: Mutex<Dialect>,
-}
-
-/// The API, and the variant of it that this server and model take.
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Dialect {
-    Messages(messages::Dialect),
-    Chat(chat::Dialect),
 }
 
 /// News of a reply that is on its way. Pieces that arrive together are joined.
@@ -51,50 +51,40 @@ pub enum Progress<'a> {
         wait: Duration,
         reason: &'a Error,
     },
+    /// The reply stands, but the user should know this about it.
+    Warning(&'a str),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Limits {
-    /// From sending the request to the first token. A local model may read a prompt for minutes.
-    pub first_token: Duration,
-    /// Between events after that. Some servers are silent while the model writes a whole tool call.
-    pub silence: Duration,
-    pub retries: u32,
-    /// The wait before the first retry, doubled for each further one, unless the server names a wait.
-    pub back_off: Duration,
+/// The caller's ear, which numbers the retries.
+struct Listener<'a> {
+    on: &'a mut (dyn FnMut(Progress<'_>) + Send),
+    retries: u32,
 }
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self {
-            first_token: Duration::from_secs(600),
-            silence: Duration::from_secs(300),
-            retries: 4,
-            back_off: Duration::from_millis(500),
-        }
-    }
-}
-
-/// How long usage may trail a finish reason, on a server that may never say that it is done.
-const TRAILER_WAIT: Duration = Duration::from_secs(2);
-/// How often one request is reworded for a server that refuses its form.
-const MAX_REWORDINGS: u32 = 3;
 
 impl Model {
     /// Does no I/O.
     pub fn new(endpoint: Endpoint, id: impl Into<String>) -> Self {
         let id = id.into().trim().to_owned();
-        let dialect = match endpoint.provider().api() {
-            Api::Messages => Dialect::Messages(messages::Dialect::of(&id)),
-            Api::Chat => Dialect::Chat(chat::Dialect::default()),
-        };
-        let shared = Shared { http: Http::new(endpoint), id, dialect: Mutex::new(dialect) };
-        Self { shared: Arc::new(shared), limits: Limits::default() }
+        let api = endpoint.provider().api_for(&id);
+        let shared = Shared { http: Http::new(endpoint, api), dialect: Mutex::new(Dialect::of(api, &id)), id };
+        Self { shared: Arc::new(shared), limits: Limits::default(), window: None, tariff: None }
     }
 
     #[must_use]
     pub fn with_limits(self, limits: Limits) -> Self {
         Self { limits, ..self }
+    }
+
+    /// The window in tokens, for a server that must be told.
+    #[must_use]
+    pub fn with_window(self, window: Option<u64>) -> Self {
+        Self { window, ..self }
+    }
+
+    /// For the cost of a reply whose server states none.
+    #[must_use]
+    pub fn with_tariff(self, tariff: Option<Tariff>) -> Self {
+        Self { tariff, ..self }
     }
 
     pub fn id(&self) -> &str {
@@ -107,13 +97,17 @@ impl Model {
 
     /// Streams one reply to `on`, and returns it whole. To cancel, drop the future: that closes the connection.
     pub async fn reply(&self, request: Request<'_>, mut on: impl FnMut(Progress<'_>) + Send) -> Result<Reply, Error> {
-        self.persist(request, &mut on).await
+        let reply = self.correct(request, &mut Listener { on: &mut on, retries: 0 }).await?;
+        if let Some(warning) = shortfall::warning(request, &reply) {
+            on(Progress::Warning(&warning));
+        }
+        Ok(reply)
     }
 
     /// Tests the address, the key and the model with a tiny request, which is dropped at its first token.
     pub async fn check(&self) -> Result<(), Error> {
-        let messages = [Message::User("Say OK.".to_owned())];
-        let request = Request { system: "", tools: &[], messages: &messages };
+        let messages = [Message::user("Say OK.")];
+        let request = Request { system: "", tools: &[], messages: &messages, effort: None };
         let once =
             self.clone().with_limits(Limits { retries: 0, first_token: Duration::from_secs(120), ..self.limits });
         let answering = Notify::new();
@@ -123,25 +117,54 @@ impl Model {
         }
     }
 
-    async fn persist(&self, request: Request<'_>, on: &mut (dyn FnMut(Progress<'_>) + Send)) -> Result<Reply, Error> {
-        let mut dialect = *self.shared.dialect.lock();
+    /// Asks until the model makes no call that cannot be read. The corrections are no part of the conversation.
+    async fn correct(&self, request: Request<'_>, listener: &mut Listener<'_>) -> Result<Reply, Error> {
+        let (mut messages, mut spent) = (Cow::Borrowed(request.messages), 0.0);
+        let mut corrections = 0;
+        loop {
+            let mut reply = self.persist(Request { messages: &messages, ..request }, listener).await?;
+            reply.cost = reply.cost.or_else(|| Some(self.tariff?.cost(reply.usage?))).map(|cost| cost + spent);
+            if !self.shared.http.api().serves_open_models() || !written::is_attempt(&reply, request.tools) {
+                return Ok(reply);
+            }
+            if corrections == MAX_CORRECTIONS {
+                (listener.on)(Progress::Warning(written::EXPLANATION));
+                return Ok(reply);
+            }
+            (corrections, spent) = (corrections + 1, reply.cost.unwrap_or(0.0));
+            listener.retrying(Duration::ZERO, &Error::new(ErrorKind::BadResponse, written::REASON.to_owned()));
+            messages.to_mut().extend([Message::Assistant(reply), Message::user(written::CORRECTION)]);
+        }
+    }
+
+    async fn persist(&self, request: Request<'_>, listener: &mut Listener<'_>) -> Result<Reply, Error> {
+        let Shared { http, id, dialect: known } = &*self.shared;
+        let mut dialect = known.lock().clone();
+        let images_refused = dialect.refused_images.len();
         let (mut retries, mut rewordings) = (0, 0);
         loop {
-            let mut draft = Draft::new(self.endpoint(), on);
-            let error = match self.attempt(request, dialect, &mut draft).await {
-                Ok(()) => {
-                    *self.shared.dialect.lock() = dialect.lasting();
-                    return Ok(draft.finish(self.id(), request.messages));
-                }
-                Err(error) => error,
+            let ask = Ask {
+                provider: self.endpoint().provider(),
+                model: id,
+                request: Request { effort: dialect.effort(request.effort), ..request },
+                window: self.window,
+                refused_images: &dialect.refused_images,
+                restart: dialect.restart,
             };
-            let refused = matches!(error.kind(), ErrorKind::Rejected | ErrorKind::Server) && !draft.has_begun();
-            if refused && rewordings < MAX_REWORDINGS {
-                let reworded = self.reword(dialect, &error.complaint).await;
-                if reworded != dialect {
-                    (dialect, rewordings) = (reworded, rewordings + 1);
-                    continue;
+            let callable = if http.api().serves_open_models() { request.tools } else { &[] };
+            let mut draft = Draft::new(self.endpoint(), callable, listener.on);
+            let Err(error) = Exchange { http, limits: self.limits }.run(ask, dialect.wire, &mut draft).await else {
+                let reply = draft.finish(id, request.messages)?;
+                if dialect.refused_images.len() > images_refused {
+                    (listener.on)(Progress::Warning(&format!("{id} refused an image, and got a note in its place.")));
                 }
+                dialect.restart = false;
+                *known.lock() = dialect;
+                return Ok(reply);
+            };
+            if !draft.has_begun() && rewordings < MAX_REWORDINGS && dialect.reword(&error, request, http, id).await {
+                rewordings += 1;
+                continue;
             }
             let wait = match error.retry {
                 Retry::BackOff if retries < self.limits.retries => self.limits.back_off * (1 << retries.min(4)),
@@ -149,83 +172,16 @@ impl Model {
                 _ => return Err(error),
             };
             retries += 1;
-            tracing::warn!(retries, ?wait, %error, "retrying a model request");
-            on(Progress::Retrying { attempt: retries, wait, reason: &error });
+            listener.retrying(wait, &error);
             tokio::time::sleep(wait).await;
         }
     }
-
-    async fn reword(&self, dialect: Dialect, complaint: &str) -> Dialect {
-        match dialect {
-            Dialect::Messages(old) => Dialect::Messages(old.after(complaint, &self.shared.http, self.id()).await),
-            Dialect::Chat(old) => Dialect::Chat(old.after(complaint)),
-        }
-    }
-
-    async fn attempt(&self, request: Request<'_>, dialect: Dialect, draft: &mut Draft<'_>) -> Result<(), Error> {
-        match dialect {
-            Dialect::Messages(dialect) => {
-                let body = messages::encode(self.id(), request, dialect);
-                self.exchange("messages", body, messages::Stream::new(dialect), draft).await
-            }
-            Dialect::Chat(dialect) => {
-                let body = chat::encode(self.id(), request, dialect);
-                self.exchange("chat/completions", body, chat::Stream::default(), draft).await
-            }
-        }
-    }
-
-    async fn exchange(
-        &self,
-        path: &str,
-        body: Bytes,
-        mut decoder: impl Decoder,
-        draft: &mut Draft<'_>,
-    ) -> Result<(), Error> {
-        let mut deadline = Instant::now() + self.limits.first_token;
-        let sent = timeout_at(deadline, self.shared.http.post(path, body)).await;
-        let mut events = Events::new(self.endpoint().clone(), sent.map_err(|_| self.timed_out(false))??);
-        while decoder.phase() != Phase::Closed {
-            let next = timeout_at(deadline, events.next()).await;
-            let batch = match next.unwrap_or_else(|_| Err(self.timed_out(draft.has_begun()))) {
-                Ok(batch) => batch,
-                Err(_) if decoder.phase() == Phase::Finished => break,
-                Err(error) => return Err(error),
-            };
-            for data in batch {
-                if decoder.phase() != Phase::Closed {
-                    decoder.take(&data, draft)?;
-                }
-            }
-            draft.show();
-            if decoder.phase() == Phase::Finished {
-                deadline = Instant::now() + TRAILER_WAIT.min(self.limits.silence);
-            } else if draft.has_begun() {
-                deadline = Instant::now() + self.limits.silence;
-            }
-        }
-        events.drain().await;
-        decoder.finish(draft);
-        Ok(())
-    }
-
-    fn timed_out(&self, begun: bool) -> Error {
-        // A prompt that took too long to read would take as long again.
-        let (what, limit, retry) = match begun {
-            true => ("fell silent in mid-answer for", self.limits.silence, Retry::BackOff),
-            false => ("sent no first token in", self.limits.first_token, Retry::Never),
-        };
-        let advice = "Check that the server is not stuck, or choose a faster model.";
-        Error::at(self.endpoint(), ErrorKind::Timeout, &format!("{what} {limit:?}"), "", advice).retrying(retry)
-    }
 }
 
-impl Dialect {
-    /// Without what held for one conversation only.
-    fn lasting(self) -> Self {
-        match self {
-            Self::Messages(dialect) => Self::Messages(messages::Dialect { restart: false, ..dialect }),
-            Self::Chat(_) => self,
-        }
+impl Listener<'_> {
+    fn retrying(&mut self, wait: Duration, reason: &Error) {
+        self.retries += 1;
+        tracing::warn!(self.retries, ?wait, %reason, "retrying a model request");
+        (self.on)(Progress::Retrying { attempt: self.retries, wait, reason });
     }
 }

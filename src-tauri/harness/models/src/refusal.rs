@@ -23,12 +23,14 @@ const OVERFLOW_SIGNS: &[&str] = &[
     "exceeds the context window",
     "exceeds the available context size",
     "exceed context limit",
+    "exceeds the context length",
     "maximum context length",
     "greater than the context length",
     "exceeds the maximum number of tokens",
 ];
 const KEY_SIGNS: &[&str] = &["api key not valid", "incorrect api key", "invalid_api_key"];
-const MODEL_SIGNS: &[&str] = &["model_not_found", "not a valid model", "invalid model", "unknown model"];
+const MODEL_SIGNS: &[&str] =
+    &["model_not_found", "not a valid model", "invalid model", "unknown model", "deploymentnotfound"];
 
 pub(crate) fn of_response(endpoint: &Endpoint, response: &Response, body: &str) -> Error {
     let (status, headers) = (response.status(), response.headers());
@@ -61,7 +63,7 @@ pub(crate) fn of_response(endpoint: &Endpoint, response: &Response, body: &str) 
 /// An error that came after status 200.
 pub(crate) fn in_stream(endpoint: &Endpoint, body: &str) -> Error {
     let words = Words::of(body);
-    let kinds = [("authentication_error", 401), ("rate_limit", 429), ("invalid_request", 400), ("overloaded", 529)];
+    let kinds = [("authentication_error", 401), ("rate_limit", 429), ("invalid_", 400), ("overloaded", 529)];
     let named = kinds.into_iter().find(|(sign, _)| words.has(&[sign])).map(|(_, status)| status);
     classify(endpoint, words.status.or(named).unwrap_or(500), &words)
 }
@@ -100,7 +102,7 @@ fn classify(endpoint: &Endpoint, status: u16, words: &Words) -> Error {
             "says that the conversation does not fit the model's context window",
             "Go back to an earlier prompt, start a new session, or choose a model with a larger window.",
         ),
-        _ if unauthorised && endpoint.key().is_none() => return no_key(endpoint, &words.message),
+        _ if unauthorised && endpoint.secrets().next().is_none() => return no_key(endpoint, &words.message),
         403 => (Auth, "denied access", "Check that the API key may use this model."),
         _ if unauthorised => (Auth, "refused the API key", "Check the key, and that it is for this provider."),
         _ if words.has(MODEL_SIGNS) || (status == 404 && words.names_a_model()) => {

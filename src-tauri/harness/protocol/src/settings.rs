@@ -36,6 +36,7 @@ wire! {
 
     /// One model on one server. Saving it adds or replaces the connection, and adds or replaces this one of its models.
     /// What is left out stays as it was saved.
+    #[derive(Default)]
     pub struct Connection {
         pub provider: String,
         pub base_url: String,
@@ -72,6 +73,7 @@ wire! {
         /// the test returns. Without it, a test uses the keychain's.
         pub value: Option<String>,
         /// Must be true for a name such as `Authorization` or `X-Api-Key`.
+        #[serde(default)]
         pub secret: bool,
     }
 

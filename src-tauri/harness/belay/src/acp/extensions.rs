@@ -1,7 +1,7 @@
 //! The `_belay/` methods, each handed to the agent.
 
 use agent_client_protocol as acp;
-use belay_agent::Error;
+use belay_agent::{Client, Error};
 use belay_protocol::*;
 use serde_json::Value;
 
@@ -43,11 +43,10 @@ impl Link {
             ClearStorage(_) => self.agent.clear_storage().await?,
             GetSettings(_) => self.agent.connections().settings(),
             DiscoverServers(_) => ServerList { servers: self.agent.connections().discover().await },
-            TestConnection(test) => self.agent.connections().test(test, self.peer.as_ref()).await?,
-            SaveConnection(connection) => {
-                self.agent.save_connection(connection)?;
-                self.agent.connections().settings()
-            },
+            TestConnection(test) => self.agent.connections().test(test, &|account| self.peer.key(account)).await?,
+            SaveConnection(connection) => self.agent.change_connections(|saved| saved.save(connection))?,
+            RemoveConnection(wanted) => self.agent.change_connections(|saved| saved.remove(wanted))?,
+            PreferModels(preferences) => self.agent.change_connections(|saved| saved.prefer(preferences))?,
             StartTour(_) => self.agent.start_tour()?,
         }
     }

@@ -4,7 +4,7 @@ mod calls;
 mod request;
 mod stream;
 
-pub(crate) use request::encode;
+pub(crate) use request::{Tool, encode};
 pub(crate) use stream::Stream;
 
 /// Departures from the plain request. None is made until a server has refused to do without it.
@@ -15,6 +15,10 @@ pub(crate) struct Dialect {
     no_reasoning: bool,
     /// Some chat templates want an assistant message before each user message but the first.
     alternate: bool,
+    /// DeepSeek wants `reasoning_content` with every call, another model's too. Others refuse it, even their own.
+    sends_reasoning: Option<bool>,
+    /// Mistral takes only ids of nine letters and digits.
+    short_ids: bool,
 }
 
 impl Dialect {
@@ -26,6 +30,11 @@ impl Dialect {
             alternate: self.alternate
                 || complaint.contains("must alternate")
                 || complaint.contains("after role 'tool'"),
+            sends_reasoning: match complaint.contains("reasoning_content") || complaint.contains("'reasoning'") {
+                true => Some(complaint.contains("missing") || complaint.contains("passed back")),
+                false => self.sends_reasoning,
+            },
+            short_ids: self.short_ids || complaint.contains("tool call id") || complaint.contains("].id'"),
         }
     }
 }

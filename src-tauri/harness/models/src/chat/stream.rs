@@ -8,6 +8,7 @@ use serde_json::value::RawValue;
 use super::calls::{CallPiece, Calls};
 use crate::draft::{Decoder, Draft, Phase, Piece, is_whole_json, text_of};
 use crate::message::{ChatExtras, Kept, ReasoningField};
+use crate::think::ThinkTags;
 use crate::{Error, Stop, Usage};
 
 #[derive(Default)]
@@ -15,6 +16,7 @@ pub(crate) struct Stream {
     phase: Phase,
     calls: Calls,
     extras: ChatExtras,
+    tags: ThinkTags,
 }
 
 impl Decoder for Stream {
@@ -33,6 +35,7 @@ impl Decoder for Stream {
             return Err(draft.refused(data));
         }
         if let Some(counts) = chunk.usage {
+            draft.reply.cost = counts.cost.as_f64().filter(|cost| *cost >= 0.0);
             draft.usage(counts.into());
         }
         let Some(choice) = chunk.choices.as_deref().and_then(<[_]>::first) else { return Ok(()) };
@@ -54,10 +57,11 @@ impl Decoder for Stream {
         self.phase
     }
 
-    fn finish(self, draft: &mut Draft<'_>) {
+    fn finish(self, draft: &mut Draft<'_>) -> Result<(), Error> {
         if self.extras != ChatExtras::default() {
             draft.keep(Kept::Chat(self.extras));
         }
+        self.tags.finish(draft)
     }
 }
 
@@ -76,7 +80,11 @@ impl Stream {
             draft.count_bytes(detail.get().len())?;
             self.detail(draft.parse(detail.get())?, draft)?;
         }
-        draft.text(text_of(&delta.content))?;
+        match delta.content.map(RawValue::get) {
+            Some(list) if list.starts_with('[') => self.listed(&draft.parse::<Vec<Value>>(list)?, draft)?,
+            Some(text) => self.tags.take(text_of(&draft.parse(text)?), draft)?,
+            None => {}
+        }
         if !text_of(&delta.refusal).is_empty() {
             draft.text(text_of(&delta.refusal))?;
             draft.reply.stop = Stop::Refusal;
@@ -87,6 +95,19 @@ impl Stream {
                 draft.count_bytes(extra.get().len())?;
                 self.extras.calls.retain(|(other, _)| *other != call);
                 self.extras.calls.push((call, draft.parse(extra.get())?));
+            }
+        }
+        Ok(())
+    }
+
+    /// Mistral and some gateways send content as a list of parts, with reasoning as a list inside that.
+    fn listed(&mut self, parts: &[Value], draft: &mut Draft<'_>) -> Result<(), Error> {
+        let text = |part: &Value| part.as_str().or(part["text"].as_str()).unwrap_or_default().to_owned();
+        for part in parts {
+            match &part["thinking"] {
+                Value::Null => self.tags.take(&text(part), draft)?,
+                Value::Array(thoughts) => draft.reasoning(&thoughts.iter().map(text).collect::<String>())?,
+                thought => draft.reasoning(&text(thought))?,
             }
         }
         Ok(())
@@ -140,7 +161,7 @@ struct Choice<'a> {
 #[derive(Deserialize)]
 struct Delta<'a> {
     #[serde(borrow)]
-    content: Option<Piece<'a>>,
+    content: Option<&'a RawValue>,
     refusal: Option<Piece<'a>>,
     reasoning: Option<Piece<'a>>,
     reasoning_content: Option<Piece<'a>>,
@@ -152,6 +173,10 @@ struct Delta<'a> {
 struct Counts {
     prompt_tokens: Option<u64>,
     completion_tokens: Option<u64>,
+    total_tokens: Option<u64>,
+    /// OpenRouter's, in US dollars. Others put an object here.
+    #[serde(default)]
+    cost: Value,
     prompt_tokens_details: Option<CacheCounts>,
 }
 
@@ -164,11 +189,13 @@ struct CacheCounts {
 impl From<Counts> for Usage {
     fn from(counts: Counts) -> Self {
         let cache = counts.prompt_tokens_details.unwrap_or_default();
+        let input = counts.prompt_tokens.unwrap_or(0);
         Self {
-            input: counts.prompt_tokens.unwrap_or(0),
+            input,
             cached: cache.cached_tokens.unwrap_or(0),
             cache_written: cache.cache_write_tokens.unwrap_or(0),
-            output: counts.completion_tokens.unwrap_or(0),
+            // Gemini counts reasoning in the total only.
+            output: counts.completion_tokens.unwrap_or(0).max(counts.total_tokens.unwrap_or(0).saturating_sub(input)),
         }
     }
 }

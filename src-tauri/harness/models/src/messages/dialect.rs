@@ -4,19 +4,20 @@
 
 use serde_json::Value;
 
+use crate::effort::version;
 use crate::http::Http;
 
 /// What every Claude since 3.7 can write.
 const USUAL_OUTPUT: u64 = 32_000;
 const CAUTIOUS_OUTPUT: u64 = 4096;
-const MIN_BUDGET: u64 = 1024;
+pub(super) const MIN_BUDGET: u64 = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Dialect {
     pub thinking: Thinking,
     pub max_tokens: u64,
-    /// Leave out all earlier thinking, whose signatures the server no longer accepts.
-    pub restart: bool,
+    /// The server has no cache mark that follows the last block by itself, so that block is marked.
+    pub marks_last_block: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,23 +30,20 @@ pub(crate) enum Thinking {
 
 impl Dialect {
     pub fn of(model: &str) -> Self {
-        let (thinking, max_tokens) = match claude_version(&model.to_ascii_lowercase()) {
+        let (thinking, max_tokens) = match version(&model.to_ascii_lowercase(), "claude-") {
             None => (Thinking::Unasked, USUAL_OUTPUT),
             Some(version) if version < (3, 7) => (Thinking::Unasked, CAUTIOUS_OUTPUT),
             Some(version) if version < (4, 6) => (Thinking::Budgeted, USUAL_OUTPUT),
             Some(_) => (Thinking::Adaptive, USUAL_OUTPUT),
         };
-        Self { thinking, max_tokens, restart: false }
+        Self { thinking, max_tokens, marks_last_block: false }
     }
 
     /// The dialect to try after a refusal in these words.
     pub async fn after(self, complaint: &str, http: &Http, model: &str) -> Self {
         let (thinking, length) = (complaint.contains("thinking"), complaint.contains("max_tokens"));
-        // Signatures cover the instructions and the tools, which an update of either changes under a saved session.
-        if complaint.contains("different conversation")
-            || (thinking && ["signature", "modified"].iter().any(|sign| complaint.contains(sign)))
-        {
-            return Self { restart: true, ..self };
+        if complaint.contains("cache_control") {
+            return Self { marks_last_block: true, ..self };
         }
         if !thinking && !length {
             return self;
@@ -60,7 +58,7 @@ impl Dialect {
     async fn as_listed(self, http: &Http, model: &str) -> Option<Self> {
         let mut url = http.endpoint().url("models");
         url.path_segments_mut().ok()?.push(model);
-        let listed: Value = http.get(url).await.ok()?;
+        let listed: Value = http.get(url, None).await.ok()?;
         let max_tokens = listed["max_tokens"].as_u64().filter(|max| *max > 0)?.min(USUAL_OUTPUT);
         let accepts = |kind: &str| listed["capabilities"]["thinking"]["types"][kind]["supported"] == true;
         let thinking = match (accepts("adaptive"), accepts("enabled")) {
@@ -70,12 +68,4 @@ impl Dialect {
         };
         Some(Self { thinking, max_tokens, ..self })
     }
-}
-
-/// From names such as `claude-3-7-sonnet-latest`, `claude-opus-4-20250514` and `anthropic/claude-sonnet-4.5`.
-fn claude_version(model: &str) -> Option<(u8, u8)> {
-    let (_, rest) = model.split_once("claude-")?;
-    let parts = rest.split(['-', '.', '@', ':']).map(|part| part.parse::<u8>().ok());
-    let mut numbers = parts.skip_while(Option::is_none).map_while(|number| number);
-    Some((numbers.next()?, numbers.next().unwrap_or(0)))
 }

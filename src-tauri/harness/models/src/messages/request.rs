@@ -6,62 +6,103 @@ use std::borrow::Cow;
 
 use bytes::Bytes;
 use serde::Serialize;
-use serde_json::Value;
-use serde_json::value::RawValue;
+use serde_json::{Value, json};
 
-use super::dialect::{Dialect, Thinking};
+use super::dialect::{Dialect, MIN_BUDGET, Thinking};
+use crate::ask::Ask;
 use crate::http::json_body;
-use crate::message::{Block, Kept};
-use crate::{Message, Reply, Request, ToolCall};
+use crate::message::{Arguments, Block, Kept};
+use crate::{Effort, Message, Reply, ToolCall};
 
 /// Stands for a text that the API does not allow to be blank.
 const BLANK: &str = "(empty)";
 
-pub(crate) fn encode(model: &str, request: Request<'_>, dialect: Dialect) -> Bytes {
-    let restarted = |message: &Message| matches!(message, Message::Assistant(reply) if matches!(reply.kept_for(model), Some(Kept::Messages { restart: true, .. })));
-    let thinking_from =
-        if dialect.restart { usize::MAX } else { request.messages.iter().rposition(restarted).unwrap_or(0) };
-    let mut messages: Vec<Turn<'_>> = Vec::with_capacity(request.messages.len());
-    for (position, message) in request.messages.iter().enumerate() {
-        match message {
-            Message::User(text) => {
-                messages.push(Turn { role: "user", content: vec![Part::Text { text: filled(text) }] })
-            }
-            Message::Assistant(reply) if reply.is_empty() => {}
-            Message::Assistant(reply) => {
-                let kept = reply.kept_for(model).filter(|_| position >= thinking_from);
-                let content = kept.and_then(|kept| as_received(reply, kept)).unwrap_or_else(|| plain(reply));
-                messages.push(Turn { role: "assistant", content });
-            }
-            Message::ToolResult { call_id, text, is_error } => {
-                let result = Part::ToolResult { tool_use_id: id(call_id), content: filled(text), is_error: *is_error };
-                match messages.last_mut().filter(|last| matches!(last.content[..], [Part::ToolResult { .. }, ..])) {
-                    Some(results) => results.content.push(result),
-                    None => messages.push(Turn { role: "user", content: vec![result] }),
-                }
-            }
+pub(crate) fn encode(ask: Ask<'_>, dialect: Dialect) -> Bytes {
+    let request = ask.request;
+    let mut messages = turns(ask);
+    let thinking = match dialect.thinking {
+        Thinking::Adaptive => Some(ThinkingConfig::Adaptive { display: "summarized" }),
+        Thinking::Budgeted if may_think(&messages) => {
+            let eighths = request.effort.map_or(4, |effort| [1, 4, 6][effort.min(Effort::High) as usize]);
+            Some(ThinkingConfig::Enabled { budget_tokens: (dialect.max_tokens * eighths / 8).max(MIN_BUDGET) })
         }
+        _ => None,
+    };
+    if let Some(last) = messages.last_mut().and_then(|turn| turn.content.last_mut())
+        && dialect.marks_last_block
+    {
+        let mut marked = json!(last);
+        marked["cache_control"] = json!(Cache::Ephemeral);
+        *last = Part::Marked(Box::new(marked));
     }
     let tools = request.tools.iter().map(|tool| Tool {
         name: &tool.name,
         description: &tool.description,
         input_schema: &tool.schema,
     });
+    let effort = request.effort.filter(|_| dialect.thinking == Thinking::Adaptive);
     json_body(&Body {
-        model,
+        model: ask.model,
         max_tokens: dialect.max_tokens,
         stream: true,
-        thinking: match dialect.thinking {
-            Thinking::Unasked => None,
-            Thinking::Budgeted => Some(ThinkingConfig::Enabled { budget_tokens: dialect.max_tokens / 2 }),
-            Thinking::Adaptive => Some(ThinkingConfig::Adaptive { display: "summarized" }),
-        },
-        cache_control: Cache::Ephemeral,
+        thinking,
+        output_config: effort.map(|effort| OutputConfig { effort }),
+        cache_control: (!dialect.marks_last_block).then_some(Cache::Ephemeral),
         tools: tools.collect(),
         system: (!request.system.trim().is_empty())
             .then_some([System { text: request.system, cache_control: Cache::Ephemeral }]),
         messages,
     })
+}
+
+fn turns(ask: Ask<'_>) -> Vec<Turn<'_>> {
+    let mut turns: Vec<Turn<'_>> = Vec::with_capacity(ask.request.messages.len());
+    for (message, kept) in ask.messages() {
+        match message {
+            Message::User { text, images } => {
+                let (text, images) = ask.user(text, images);
+                let text = if text.trim().is_empty() { BLANK.into() } else { text };
+                let sources =
+                    images.iter().map(|image| Source { media_type: image.media_type(), data: image.base64() });
+                let content = sources.map(|source| Part::Image { source }).chain([Part::Text { text }]).collect();
+                turns.push(Turn { role: "user", content });
+            }
+            Message::Assistant(reply) => {
+                let content = kept.and_then(|kept| as_received(reply, kept)).unwrap_or_else(|| plain(reply));
+                turns.push(Turn { role: "assistant", content });
+            }
+            Message::ToolResult { call_id, text, is_error } => {
+                let content = if text.trim().is_empty() { BLANK } else { text };
+                let result = Part::ToolResult { tool_use_id: id(call_id), content, is_error: *is_error };
+                match turns.last_mut().filter(|last| last.has_results()) {
+                    Some(results) => results.content.push(result),
+                    None => turns.push(Turn { role: "user", content: vec![result] }),
+                }
+            }
+        }
+    }
+    turns
+}
+
+/// With a budget, a tool loop must open with thinking. One that another model began, or a compaction cut, has none.
+fn may_think(turns: &[Turn<'_>]) -> bool {
+    let mut opening = None;
+    for (position, turn) in turns.iter().enumerate().rev() {
+        match turn.role {
+            "assistant" => opening = turn.content.first(),
+            // The server joins a user's text to the results just before it, and the loop goes on.
+            _ if turn.has_results() || turns[..position].last().is_some_and(|before| before.role == "user") => {}
+            _ => break,
+        }
+    }
+    let answered = turns.iter().rev().take_while(|turn| turn.role == "user").any(Turn::has_results);
+    !answered || matches!(opening, Some(Part::Thinking { .. } | Part::RedactedThinking { .. }))
+}
+
+impl Turn<'_> {
+    fn has_results(&self) -> bool {
+        matches!(self.content[..], [Part::ToolResult { .. }, ..])
+    }
 }
 
 fn plain(reply: &Reply) -> Vec<Part<'_>> {
@@ -95,16 +136,11 @@ fn as_received<'a>(reply: &'a Reply, kept: &'a Kept) -> Option<Vec<Part<'a>>> {
 }
 
 fn text(text: &str) -> Option<Part<'_>> {
-    (!text.trim().is_empty()).then_some(Part::Text { text })
-}
-
-fn filled(text: &str) -> &str {
-    if text.trim().is_empty() { BLANK } else { text }
+    (!text.trim().is_empty()).then_some(Part::Text { text: text.into() })
 }
 
 fn call(call: &ToolCall) -> Part<'_> {
-    let input = call.object().map_or(Input::Empty {}, Input::Object);
-    Part::ToolUse { id: id(&call.id), name: call.sent_name(), input }
+    Part::ToolUse { id: id(&call.id), name: call.sent_name(), input: call.sent_arguments() }
 }
 
 /// Ids from other APIs, such as `functions.read:0`, have characters that this one refuses.
@@ -123,8 +159,11 @@ struct Body<'a> {
     stream: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     thinking: Option<ThinkingConfig>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    output_config: Option<OutputConfig>,
     /// Here the mark follows the last block, so no message changes from one request to the next.
-    cache_control: Cache,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cache_control: Option<Cache>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     tools: Vec<Tool<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -170,7 +209,10 @@ struct Turn<'a> {
 #[serde(tag = "type", rename_all = "snake_case")]
 enum Part<'a> {
     Text {
-        text: &'a str,
+        text: Cow<'a, str>,
+    },
+    Image {
+        source: Source<'a>,
     },
     Thinking {
         thinking: &'a str,
@@ -182,7 +224,7 @@ enum Part<'a> {
     ToolUse {
         id: Cow<'a, str>,
         name: &'a str,
-        input: Input<'a>,
+        input: Arguments<'a>,
     },
     ToolResult {
         tool_use_id: Cow<'a, str>,
@@ -190,11 +232,18 @@ enum Part<'a> {
         #[serde(skip_serializing_if = "std::ops::Not::not")]
         is_error: bool,
     },
+    #[serde(untagged)]
+    Marked(Box<Value>),
 }
 
 #[derive(Serialize)]
-#[serde(untagged)]
-enum Input<'a> {
-    Object(&'a RawValue),
-    Empty {},
+#[serde(tag = "type", rename = "base64")]
+struct Source<'a> {
+    media_type: &'a str,
+    data: &'a str,
+}
+
+#[derive(Serialize)]
+struct OutputConfig {
+    effort: Effort,
 }

@@ -5,7 +5,6 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::Dialect;
 use crate::draft::{Decoder, Draft, Phase, Piece, text_of};
 use crate::message::{Block, Kept};
 use crate::{Error, Stop, Usage};
@@ -21,8 +20,7 @@ pub(crate) struct Stream {
 }
 
 impl Stream {
-    pub fn new(dialect: Dialect) -> Self {
-        let restart = dialect.restart;
+    pub fn new(restart: bool) -> Self {
         Self { phase: Phase::Open, restart, blocks: Vec::new(), inputs: Vec::new(), counts: Counts::default() }
     }
 
@@ -126,7 +124,7 @@ impl Decoder for Stream {
         self.phase
     }
 
-    fn finish(self, draft: &mut Draft<'_>) {
+    fn finish(self, draft: &mut Draft<'_>) -> Result<(), Error> {
         for (call, input) in self.inputs {
             let arguments = &mut draft.reply.calls[call].arguments;
             if arguments.is_empty() {
@@ -142,6 +140,7 @@ impl Decoder for Stream {
         if self.restart || blocks.iter().any(|block| matches!(block, Block::Thinking { .. } | Block::Redacted(_))) {
             draft.keep(Kept::Messages { blocks, restart: self.restart });
         }
+        Ok(())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use belay_models::{ErrorKind, Limits, Provider, Stop};
+use belay_models::{Effort, ErrorKind, Limits, Provider, Stop};
 use scripted_model::{Gate, Reply, Value, json};
 
 use crate::world::{QUICK, World, calls};
@@ -163,4 +163,40 @@ async fn a_refused_form_is_changed_and_stays_changed() {
 
     w.user_says("more");
     assert!(w.next_request().await.extends(&first));
+}
+
+#[tokio::test]
+async fn content_may_be_a_list() {
+    let thinking = json!({"type": "thinking", "thinking": [{"type": "text", "text": "Hm"}]});
+    let events = [delta(json!({"content": [thinking, {"type": "text", "text": "Hi"}]})), finish("stop")];
+    let reply = world().answers(Reply::events(events)).await;
+    assert_eq!((&*reply.reasoning, &*reply.text), ("Hm", "Hi"));
+}
+
+#[tokio::test]
+async fn openrouter_is_asked_to_cache_and_states_the_cost() {
+    let mut w = world();
+    w.switch_to(Provider::OpenRouter, "anthropic/claude-sonnet-5.6");
+    w.effort = Some(Effort::Low);
+    let usage = json!({"choices": [], "usage": {"prompt_tokens": 9, "completion_tokens": 1, "cost": 0.25}});
+    assert_eq!(w.answers(Reply::events([finish("stop"), usage.to_string()])).await.cost, Some(0.25));
+    let sent = w.server.last_request().body;
+    assert_eq!(
+        (&sent["reasoning"], &sent["cache_control"]),
+        (&json!({"effort": "low"}), &json!({"type": "ephemeral"}))
+    );
+}
+
+#[tokio::test]
+async fn another_models_calls_are_made_acceptable() {
+    let mut w = world();
+    w.answers(Reply::tool("read", json!({}))).await;
+    w.switch_to(Provider::Gemini, "gemini-3.5-flash");
+    assert!(w.next_request().await.text.contains("skip_thought_signature_validator"));
+
+    w.switch_to(Provider::OpenAiCompatible, "strict");
+    w.server.then(Reply::error(400, "The `reasoning_content` in the thinking mode must be passed back to the API."));
+    w.server.then(Reply::error(400, "Tool call id was call_1 but must be a-z, A-Z, 0-9, with a length of 9."));
+    let sent = w.next_request().await;
+    assert_eq!((&sent.messages()[2]["reasoning_content"], sent.calls()[0].0.len()), (&json!(""), 9));
 }

@@ -5,9 +5,9 @@ use std::time::{Duration, SystemTime};
 use belay_models::{Endpoint, ErrorKind, Limits, Model, Provider};
 use scripted_model::{Gate, Reply, ScriptedModel, json};
 
-use crate::world::{KEY, QUICK, World, endpoint, on_both_apis};
+use crate::world::{KEY, QUICK, World, endpoint, on_every_api};
 
-on_both_apis! {
+on_every_api! {
     async fn a_cut_stream_is_never_an_answer(w) {
         let half = Reply::text("The answer is").call("read", json!({}));
         for cut in [half.clone().cut(), half.unfinished(), Reply::events([""; 0])] {
@@ -59,7 +59,7 @@ on_both_apis! {
             (400, json!({"error": "x does not support tools"}), Rejected, 1),
             (408, said("Too slow"), Server, 3),
             (200, json!({"error": {"message": "Pay", "code": 402}}), Quota, 1),
-            (200, json!({"error": "Unexpected endpoint"}), BadResponse, 1),
+            (400, json!({"error": "the input length exceeds the context length"}), Overflow, 1),
         ];
         for (status, body, kind, tries) in cases {
             let (error, requests) = w.fails(Reply::status(status, &body)).await;
@@ -97,8 +97,7 @@ on_both_apis! {
             Reply::status(500, format!("{}{KEY}", "é ".repeat(162))),
             Reply::status(200, format!("echo {KEY}")),
             Reply::status(307, "").header("location", &format!("http://127.0.0.1:1/?key={KEY}")),
-            Reply::events([format!("not JSON {KEY}")]),
-            Reply::events([json!({"usage": KEY})]),
+            Reply::events([format!("{{not JSON {KEY}")]),
             Reply::events([json!({"error": {"message": KEY}})]),
         ];
         for echo in echoes {
@@ -117,8 +116,9 @@ on_both_apis! {
         }
         assert_eq!(other.connections(), 0);
 
-        w.server.route("/v1/chat/completions", Reply::status(307, "").header("location", "/new/v1/chat/completions"));
-        w.server.route("/v1/messages", Reply::status(308, "").header("location", "/new/v1/messages"));
+        for path in ["/v1/messages", "/v1/responses", "/v1/chat/completions", "/api/chat"] {
+            w.server.route(path, Reply::status(307, "").header("location", &format!("/new{path}")));
+        }
         assert_eq!(w.next_request().await.key(), Some(KEY));
     }
 

@@ -1,6 +1,8 @@
 //! Lists of models, and finding local servers.
 
-use belay_models::{Candidate, Endpoint, ErrorKind, Provider, discover, list_models};
+use belay_models::{
+    Candidate, Catalogued, Endpoint, ErrorKind, Price, Provider, Usage, catalogued, discover, list_models,
+};
 use scripted_model::{Gate, MODEL, Reply, ScriptedModel, Value, json};
 
 use crate::world::{KEY, endpoint};
@@ -43,7 +45,7 @@ async fn local_servers_give_the_loaded_window_and_never_the_trained_one() {
     };
     let running = json!({"models": [{"name": "a:8b", "context_length": 4096}]});
     let ollama = [owned_by("library", &["a:8b", "b:8b"]), ("/api/ps", running)];
-    assert_eq!(listed(Provider::Ollama, &ollama).await, ["a:8b 4096", "b:8b 0"]);
+    assert_eq!(listed(Provider::OpenAiCompatible, &ollama).await, ["a:8b 4096", "b:8b 0"]);
 
     let known = json!({"models": [
         {"key": "a", "max_context_length": 99, "loaded_instances": [{"id": "a", "config": {"context_length": 8}}]},
@@ -55,6 +57,48 @@ async fn local_servers_give_the_loaded_window_and_never_the_trained_one() {
 
     let llama_cpp = [owned_by("llamacpp", &["a"]), ("/props", json!({"default_generation_settings": {"n_ctx": 2048}}))];
     assert_eq!(listed(Provider::OpenAiCompatible, &llama_cpp).await, ["a 2048"]);
+}
+
+#[tokio::test]
+async fn ollama_is_given_the_window_to_ask_for() {
+    let trained = |tokens: u64| json!({"general.architecture": "qwen3", "qwen3.context_length": tokens});
+    let cases = [
+        (json!({"model_info": trained(262_144)}), "a 32768"),
+        (json!({"model_info": trained(8192)}), "a 8192"),
+        (json!({"model_info": trained(262_144), "parameters": "top_k  20\nnum_ctx   65536"}), "a 65536"),
+    ];
+    for (shown, expected) in cases {
+        let running = json!({"models": [{"name": "a", "context_length": 4096}]});
+        let routes = [("/v1/models", json!({"data": [{"id": "a"}]})), ("/api/ps", running), ("/api/show", shown)];
+        assert_eq!(listed(Provider::Ollama, &routes).await, [expected]);
+    }
+}
+
+#[tokio::test]
+async fn listed_prices_are_for_a_million_tokens() {
+    let server = ScriptedModel::start();
+    let priced = json!({"id": "a", "pricing": {"prompt": "0.000003", "completion": "0.000015", "input_cache_read": "0.0000003"}});
+    let varying = json!({"id": "b", "pricing": {"prompt": "-1", "completion": "-1"}});
+    server.route("/v1/models", Reply::status(200, json!({"data": [priced, varying]})));
+    let models = list_models(&endpoint(Provider::OpenRouter, &server.base_url())).await.unwrap();
+    let price = Price { input: 3.0, output: 15.0, cache_read: Some(0.3), cache_write: None };
+    assert_eq!((models[0].price, models[1].price), (Some(price), None));
+}
+
+#[test]
+fn the_catalogue_knows_a_model_by_its_exact_name_and_seller() {
+    let look_up = |provider, url, model| catalogued(&Endpoint::new(provider, url).unwrap(), model);
+    let sonnet = look_up(Provider::Anthropic, None, "claude-sonnet-4-5-20250929");
+    assert_eq!(sonnet.window, Some(200_000));
+    let cost = |input| sonnet.tariff.unwrap().cost(Usage { input, cached: 100_000, cache_written: 0, output: 0 });
+    assert_eq!((cost(200_000), cost(300_000)), (0.33, 1.26));
+
+    assert!(look_up(Provider::Bedrock, None, "us.anthropic.claude-sonnet-4-5-20250929-v1:0").tariff.is_some());
+    assert!(look_up(Provider::OpenAi, None, "gpt-5.4-2026-03-05").tariff.is_some());
+    let resold = look_up(Provider::OpenAiCompatible, Some("https://example.com"), "anthropic/claude-sonnet-4.5");
+    assert_eq!((resold.window, resold.tariff), (Some(200_000), None));
+    assert_eq!(look_up(Provider::OpenAi, None, "gpt-5.4-unheard-of"), Catalogued::default());
+    assert_eq!(look_up(Provider::OpenAi, Some("localhost:8080"), "gpt-oss-20b"), Catalogued::default());
 }
 
 #[tokio::test]

@@ -5,7 +5,10 @@
 mod chat;
 mod conversation;
 mod failures;
+mod images;
 mod listing;
 mod messages;
+mod open_models;
+mod responses;
 mod settings;
 mod world;

@@ -1,6 +1,6 @@
 //! Messages: its request, caching, and the rules for thinking.
 
-use belay_models::{Message, Provider, Usage};
+use belay_models::{Effort, Message, Provider, Usage};
 use scripted_model::{Reply, Value, json};
 
 use crate::world::{KEY, World, calls};
@@ -146,4 +146,37 @@ async fn unknown_events_are_skipped_and_late_counts_are_used() {
         .await;
     assert_eq!(calls(&reply), [r#"read {"path":"a"}"#]);
     assert_eq!(reply.usage, Some(Usage { input: 100, cached: 70, cache_written: 25, output: 9 }));
+}
+
+#[tokio::test]
+async fn effort_is_a_level_or_a_budget() {
+    let mut w = world();
+    w.effort = Some(Effort::XHigh);
+    assert_eq!(w.next_request().await.body["output_config"], json!({"effort": "xhigh"}));
+    w.switch_to(Provider::Anthropic, "claude-sonnet-4-6");
+    assert_eq!(w.next_request().await.body["output_config"], json!({"effort": "high"}));
+    w.switch_to(Provider::Anthropic, "claude-haiku-4-5");
+    let sent = w.next_request().await.body;
+    assert_eq!((&sent["thinking"]["budget_tokens"], &sent["output_config"]), (&json!(24_000), &Value::Null));
+}
+
+#[tokio::test]
+async fn a_budget_waits_for_the_end_of_a_loop_that_did_not_open_with_thinking() {
+    let mut w = world();
+    w.answers(Reply::tool("read", json!({})).reasoning("Another model's")).await;
+    w.switch_to(Provider::Anthropic, "claude-haiku-4-5");
+    assert_eq!(w.next_request().await.body["thinking"], Value::Null);
+    w.user_says("more");
+    w.answers(Reply::tool("read", json!({})).reasoning("Its own")).await;
+    w.answers(Reply::tool("read", json!({}))).await;
+    assert_eq!(w.next_request().await.body["thinking"]["type"], "enabled");
+}
+
+#[tokio::test]
+async fn a_server_without_the_moving_cache_mark_gets_the_last_block_marked() {
+    let mut w = world();
+    w.server.then(Reply::error(400, "cache_control: Extra inputs are not permitted"));
+    let sent = w.next_request().await;
+    assert_eq!(sent.body["cache_control"], Value::Null);
+    assert_eq!(sent.messages()[0]["content"][0]["cache_control"], json!({"type": "ephemeral"}));
 }

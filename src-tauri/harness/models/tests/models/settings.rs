@@ -1,6 +1,9 @@
 //! Providers, base URLs and keys as people type and paste them.
 
-use belay_models::{Endpoint, KEY_VARIABLES, Key, Provider};
+use belay_models::{Endpoint, ErrorKind, KEY_VARIABLES, Key, Model, Provider, efforts};
+use scripted_model::Reply;
+
+use crate::world::World;
 
 fn compatible(url: &str) -> Result<Endpoint, belay_models::Error> {
     Endpoint::new(Provider::OpenAiCompatible, Some(url))
@@ -9,10 +12,9 @@ fn compatible(url: &str) -> Result<Endpoint, belay_models::Error> {
 #[test]
 fn providers_are_named_in_any_case() {
     assert_eq!(" OpenAI_Compatible\r\n".parse::<Provider>().unwrap(), Provider::OpenAiCompatible);
-    assert_eq!(
-        "claude".parse::<Provider>().unwrap_err().to_string(),
-        "Unknown provider \"claude\". Use one of: anthropic, openai, openai-compatible, ollama."
-    );
+    assert_eq!("llama.cpp".parse::<Provider>().unwrap(), Provider::LlamaCpp);
+    let unknown = "claude".parse::<Provider>().unwrap_err().to_string();
+    assert!(unknown.starts_with("Unknown provider \"claude\". Use one of: anthropic, openai, gemini,"), "{unknown}");
     for provider in Provider::ALL {
         assert_eq!(serde_json::from_value::<Provider>(serde_json::to_value(provider).unwrap()).unwrap(), provider);
         assert!(provider.key_variable().is_none_or(|variable| KEY_VARIABLES.contains(&variable)));
@@ -59,6 +61,8 @@ fn loopback_is_known_by_any_name_and_needs_no_key() {
     let needs_key = |provider, url| Endpoint::new(provider, url).unwrap().needs_key();
     assert!(needs_key(Provider::Anthropic, None) && needs_key(Provider::OpenAi, Some(" ")));
     assert!(!needs_key(Provider::Ollama, None) && !needs_key(Provider::Anthropic, Some("localhost:8080")));
+    assert!(needs_key(Provider::Azure, Some("https://mine.openai.azure.com")) && needs_key(Provider::Bedrock, None));
+    assert!(!needs_key(Provider::Azure, Some("https://openai.azure.com.example.com")));
 }
 
 #[test]
@@ -67,5 +71,66 @@ fn keys_are_tidied_and_never_shown() {
     assert_eq!(format!("{:?}", Key::new("sk-SECRET").unwrap()), "Key(hidden)");
     for bad in ["", "SECRET\r\nx-other: header", "SECRET…"] {
         assert!(!Key::new(bad).unwrap_err().to_string().contains("SECRET"));
+    }
+}
+
+#[test]
+fn a_models_name_gives_its_efforts() {
+    let cases = [
+        ("claude-opus-5-6", 5),
+        ("anthropic/claude-sonnet-4.6", 4),
+        ("claude-3-5-haiku-latest", 0),
+        ("gpt-5.4-mini", 4),
+        ("gpt-5-2025-08-07", 3),
+        ("gpt-4o-2024-08-06", 0),
+        ("o4-mini", 3),
+        ("gpt-oss:20b", 3),
+        ("gemini-3.5-flash", 3),
+        ("qwen3-coder", 0),
+    ];
+    assert_eq!(cases.map(|(id, _)| (id, efforts(id).len())), cases);
+}
+
+#[tokio::test]
+async fn resellers_are_asked_on_each_makers_api() {
+    let cases = [
+        (Provider::Bedrock, "anthropic.claude-sonnet-5-6", "/anthropic/v1/messages"),
+        (Provider::Bedrock, "openai.gpt-5.4", "/openai/v1/responses"),
+        (Provider::Bedrock, "qwen.qwen3-coder", "/v1/chat/completions"),
+        (Provider::Azure, "my-deployment", "/v1/responses"),
+    ];
+    for (provider, id, path) in cases {
+        let mut w = World::new(provider);
+        w.switch_to(provider, id);
+        assert_eq!(w.next_request().await.path(), path);
+    }
+}
+
+#[tokio::test]
+async fn headers_are_sent_and_a_secret_one_is_never_repeated() {
+    let mut w = World::new(Provider::OpenAiCompatible);
+    let endpoint = w.model.endpoint().clone().with_header("X-Team", " blue ", false).unwrap();
+    w.model = Model::new(endpoint.with_header("Authorization", "Token SECRET-0123", true).unwrap(), "m");
+    w.server.then(Reply::error(401, "Token SECRET-0123 has expired"));
+    let shown = format!("{} {:?}", w.ask().await.unwrap_err(), w.model);
+    assert!(shown.contains("Token [key] has expired") && !shown.contains("SECRET"), "{shown}");
+    let sent = w.server.last_request();
+    assert_eq!((sent.header("x-team"), sent.header("authorization")), (Some("blue"), Some("Token SECRET-0123")));
+
+    for (name, value) in [("X: SECRET", ""), ("Host", "SECRET"), ("x-team", "SECRET"), ("X", "SECRET\r\nY: z")] {
+        let refused = w.model.endpoint().clone().with_header(name, value, true).unwrap_err().to_string();
+        assert!(!refused.contains("SECRET"), "{refused}");
+    }
+}
+
+#[tokio::test]
+async fn a_bad_certificate_file_is_named() {
+    let (folder, w) = (tempfile::tempdir().unwrap(), World::new(Provider::OpenAiCompatible));
+    std::fs::write(folder.path().join("notes.txt"), "no certificate").unwrap();
+    for name in ["notes.txt", "missing.pem"] {
+        let endpoint = compatible(&w.server.base_url().replace("http:", "https:")).unwrap();
+        let error =
+            Model::new(endpoint.with_certificate_file(Some(folder.path().join(name))), "m").check().await.unwrap_err();
+        assert!(error.kind() == ErrorKind::Settings && error.to_string().contains(name), "{error}");
     }
 }

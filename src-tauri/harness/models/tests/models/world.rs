@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use belay_models::{Endpoint, Error, Key, Limits, Message, Model, Progress, Provider, Reply, Request, ToolDefinition};
+use belay_models::{
+    Effort, Endpoint, Error, Key, Limits, Message, Model, Progress, Provider, Reply, Request, ToolDefinition,
+};
 use scripted_model::{Reply as Scripted, ScriptedModel, json};
 
 pub const KEY: &str = "sk-test-Zq81LmN0pQ7rXw45";
@@ -13,32 +15,42 @@ pub const QUICK: Limits = Limits {
     back_off: Duration::from_millis(1),
 };
 
-/// Makes two tests of each `async fn(World)`, one for each API.
-macro_rules! on_both_apis {
-    ($(async fn $name:ident($world:ident) $body:block)*) => {$(
+/// Makes a test of each `async fn(World)` for each of these APIs.
+macro_rules! on_apis {
+    ($apis:tt $(async fn $name:ident($world:ident) $body:block)*) => {$(
         mod $name {
             use super::*;
 
             async fn story($world: &mut World) $body
 
-            #[tokio::test]
-            async fn messages() {
-                story(&mut World::new(Provider::Anthropic)).await;
-            }
-
-            #[tokio::test]
-            async fn chat() {
-                story(&mut World::new(Provider::OpenAiCompatible)).await;
-            }
+            crate::world::on_apis!(@each $apis);
+        }
+    )*};
+    (@each [$($api:ident: $provider:ident),*]) => {$(
+        #[tokio::test]
+        async fn $api() {
+            story(&mut World::new(belay_models::Provider::$provider)).await;
         }
     )*};
 }
-pub(crate) use on_both_apis;
+pub(crate) use on_apis;
+
+macro_rules! on_every_api {
+    ($($stories:tt)*) => {
+        crate::world::on_apis!([messages: Anthropic, responses: OpenAi, chat: OpenAiCompatible, ollama: Ollama] $($stories)*);
+    };
+}
+pub(crate) use on_every_api;
+
+/// One for each API.
+pub const PROVIDERS: [Provider; 4] =
+    [Provider::Anthropic, Provider::OpenAi, Provider::OpenAiCompatible, Provider::Ollama];
 
 pub struct World {
     pub server: ScriptedModel,
     pub model: Model,
     pub history: Vec<Message>,
+    pub effort: Option<Effort>,
     /// The last request's progress, with neighbouring pieces of one kind joined.
     pub progress: Vec<String>,
 }
@@ -47,7 +59,7 @@ impl World {
     pub fn new(provider: Provider) -> Self {
         let server = ScriptedModel::start();
         let model = Model::new(endpoint(provider, &server.base_url()), "claude-sonnet-5-6").with_limits(QUICK);
-        Self { server, model, history: vec![Message::User("go".into())], progress: Vec::new() }
+        Self { server, model, history: vec![Message::user("go")], effort: None, progress: Vec::new() }
     }
 
     pub fn switch_to(&mut self, provider: Provider, id: &str) {
@@ -59,14 +71,14 @@ impl World {
     }
 
     pub fn user_says(&mut self, text: &str) {
-        self.history.push(Message::User(text.into()));
+        self.history.push(Message::user(text));
     }
 
     /// Asks, and adds the reply and a result for each call to the history.
     pub async fn ask(&mut self) -> Result<Reply, Error> {
         let schema = json!({"type": "object", "properties": {"path": {"type": "string"}}});
         let tools = [ToolDefinition { name: "read".into(), description: "Reads a file.".into(), schema }];
-        let request = Request { system: "Be brief.", tools: &tools, messages: &self.history };
+        let request = Request { system: "Be brief.", tools: &tools, messages: &self.history, effort: self.effort };
         self.progress.clear();
         let reply = self.model.reply(request, |progress| note(&mut self.progress, progress)).await?;
         // Through JSON, as the journal keeps it.
@@ -114,6 +126,7 @@ fn note(notes: &mut Vec<String>, progress: Progress<'_>) {
         Progress::Text(text) => ("text: ", text),
         Progress::Reasoning(text) => ("reasoning: ", text),
         Progress::CallStarted { name } => return notes.push(format!("call: {name}")),
+        Progress::Warning(text) => return notes.push(format!("warning: {text}")),
         Progress::Retrying { attempt, wait, reason } => {
             return notes.push(format!("retry {attempt} in {wait:?}: {:?}", reason.kind()));
         }
