@@ -1,5 +1,6 @@
 //! Turns configuration files and the environment into typed values. A bad file is a [`Problem`], never a panic.
 
+mod rules;
 mod settings;
 mod steering;
 
@@ -7,7 +8,9 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-pub use settings::{Connection, ModelSettings};
+pub use rules::{Capability, Effect, NetworkAccess, RuleEdit, RuleProblem, RuleText, RulesFile, SandboxSettings};
+pub use rules::{ignore_lines, rule_file_text};
+pub use settings::{Connection, ModelEntry, ModelSettings, Overrides};
 pub use steering::agents_md;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -1,106 +1,140 @@
-//! The default rules: the project may be read, secrets aside; Belay's data is closed; the rest asks.
+//! One session's rules. Every call looks at the files' stamps first, so an edit applies to the next one.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
 
-use crate::{Action, Decision, Verdict, resolve, secrets};
+use belay_config::{RuleEdit, RulesFile};
+use parking_lot::Mutex;
 
-/// The rules for one project.
-#[derive(Clone, Debug)]
+use crate::ignore_files::IgnoreFiles;
+use crate::rules::{self, Sources};
+use crate::shell::Dialect;
+use crate::{
+    Action, Capability, Decision, Effect, Mode, Places, Preset, Problem, Rule, RuleText, SandboxSettings, Scope,
+    Snapshot, Source, Toolchain, judge, toolchain,
+};
+
+/// Making one touches no disk. Its methods block for a few `stat` calls; judging a recursive command walks a tree.
 pub struct Policy {
-    project: Folder,
-    data: Folder,
-    home: Option<Folder>,
+    sources: Mutex<Sources>,
+    ignore_files: Arc<IgnoreFiles>,
+    pub(crate) dialect: Dialect,
 }
+
+/// Why a rule or a preset was not saved or removed. Nothing has changed.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct EditError(pub(crate) String);
 
 impl Policy {
-    /// All three are absolute. `home` locates the credentials that programs keep there.
-    pub fn new(project_root: &Path, data_folder: &Path, home: Option<&Path>) -> Self {
-        Self { project: Folder::new(project_root), data: Folder::new(data_folder), home: home.map(Folder::new) }
+    pub fn open(places: Places) -> Self {
+        Self { sources: Mutex::new(Sources::new(places)), ignore_files: Arc::default(), dialect: Dialect::NATIVE }
     }
 
-    /// Judges a path both as written and as resolved, which costs a few `stat` calls.
+    /// As [`Self::open`], with the other places taken from the environment.
+    pub fn new(project: &Path, data: &Path, home: Option<&Path>) -> Self {
+        Self::open(Places { home: home.map(Into::into), ..Places::new(project, data) })
+    }
+
+    /// As [`Self::decide`], for one action when supervised.
     pub fn judge(&self, action: &Action) -> Decision {
-        let (verdict, reason) = match action {
-            Action::Read(path) => self.judge_path(path, (Verdict::Allow, "Reading the project is allowed.")),
-            Action::Write(path) => self.judge_path(path, (Verdict::Ask, "Changing a file needs your approval.")),
-            Action::Shell(_) => (Verdict::Ask, "A command runs with your rights, so it needs your approval.".into()),
-        };
-        Decision { verdict, reason }
+        self.decide(std::slice::from_ref(action), &Mode::Supervised)
     }
 
-    /// Whether a search may look at this resolved file or folder. Touches no disk.
-    pub fn searchable(&self, path: &Path) -> bool {
-        !self.is_closed(path) && !self.is_secret(path)
+    /// The verdict on a call that would do all of `actions`.
+    pub fn decide(&self, actions: &[Action], mode: &Mode) -> Decision {
+        judge::decide(&self.snapshot(), self.dialect, actions, mode)
     }
 
-    fn judge_path(&self, path: &Path, ordinary: (Verdict, &str)) -> (Verdict, String) {
-        let written = without_dots(path);
-        let resolved = match resolve(path) {
-            Ok(resolved) => resolved,
-            Err(error) => return (Verdict::Deny, format!("Where this path leads cannot be told: {error}.")),
+    /// What would happen to typed text. With no capability, a lone word that looks like a path is read, and all else run.
+    pub fn explain(&self, capability: Option<Capability>, typed: &str, mode: &Mode) -> Decision {
+        let (snapshot, typed) = (self.snapshot(), typed.trim());
+        let layout = &snapshot.rules.layout;
+        let path = layout.absolute(typed);
+        let is_path = !typed.contains(' ') && typed.contains(['/', '\\', '.']) || path.exists();
+        let action = match capability.unwrap_or(if is_path { Capability::FsRead } else { Capability::Shell }) {
+            Capability::FsRead => Action::Read(path),
+            Capability::FsWrite | Capability::Filesystem => Action::Write(path),
+            Capability::Shell | Capability::Builtin | Capability::All => {
+                Action::Shell { line: typed.into(), cwd: layout.project.resolved.clone() }
+            }
+            capability => Action::Use { capability, resource: typed.into() },
         };
-        if self.is_closed(&written) || self.is_closed(&resolved) {
-            (Verdict::Deny, "Belay's own data folder is closed to tools.".into())
-        } else if self.is_secret(&written) {
-            (Verdict::Ask, "Files like this one often hold secrets.".into())
-        } else if self.is_secret(&resolved) {
-            (Verdict::Ask, format!("This path leads to {resolved:?}, which may hold secrets."))
-        } else if resolved.starts_with(&self.project.resolved) {
-            (ordinary.0, ordinary.1.into())
-        } else if self.project.relative(&written).is_some() {
-            (Verdict::Ask, format!("This path leads outside the project, to {resolved:?}."))
-        } else {
-            (Verdict::Ask, "This path is outside the project.".into())
+        judge::decide(&snapshot, self.dialect, &[action], mode)
+    }
+
+    /// The rules as they are now, for one search, listing or sandbox.
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot::new(self.sources.lock().current(), self.ignore_files.clone())
+    }
+
+    /// Every rule in force, the built-in ones first.
+    pub fn rules(&self) -> Vec<Rule> {
+        self.sources.lock().current().all().cloned().collect()
+    }
+
+    /// What is wrong in the rules files, and in each ignore file that has been met.
+    pub fn problems(&self) -> Vec<Problem> {
+        self.snapshot().problems()
+    }
+
+    /// Saves a rule in the session, the workspace file or the user's file. Saving it twice keeps one.
+    pub fn add_rule(
+        &self,
+        scope: Scope,
+        effect: Effect,
+        capability: Capability,
+        pattern: &str,
+    ) -> Result<(), EditError> {
+        let text = RuleText::new(effect, capability, [pattern.trim()]);
+        let mut sources = self.sources.lock();
+        rules::check(&text, &sources.current().layout).map_err(EditError)?;
+        sources.edit(scope, &RuleEdit::Add(text))
+    }
+
+    /// Removes the rule with this [`Rule::id`].
+    pub fn revoke(&self, id: &str) -> Result<(), EditError> {
+        let rule = self.rules().into_iter().find(|rule| rule.id() == id);
+        let rule = rule.ok_or_else(|| EditError("That rule no longer exists.".into()))?;
+        if !rule.revocable() {
+            return Err(EditError(format!("The rule {rule} cannot be revoked here.")));
+        }
+        let edit = RuleEdit::Remove(rule.text);
+        match rule.source {
+            Source::File { path, .. } => Ok(edit.apply(&path)?),
+            _ => self.sources.lock().edit(rule.scope, &edit),
         }
     }
 
-    /// A project that Belay keeps below its data folder, such as a scratch one, stays open.
-    fn is_closed(&self, path: &Path) -> bool {
-        let holds_project = || self.data.relative(&self.project.resolved).is_some_and(|rest| rest != Path::new(""));
-        self.data.relative(path).is_some() && !(holds_project() && self.project.relative(path).is_some())
+    /// Every preset, with the scopes in which it is on.
+    pub fn presets(&self) -> Vec<Preset> {
+        self.sources.lock().current().presets()
     }
 
-    fn is_secret(&self, path: &Path) -> bool {
-        let in_home = self.home.as_ref().and_then(|home| home.relative(path));
-        secrets::is_secret(path) || in_home.is_some_and(secrets::is_secret_in_home)
-    }
-}
-
-/// A folder under both of its names.
-#[derive(Clone, Debug)]
-struct Folder {
-    written: PathBuf,
-    resolved: PathBuf,
-}
-
-impl Folder {
-    fn new(path: &Path) -> Self {
-        let written = without_dots(path);
-        Self { resolved: resolve(path).unwrap_or_else(|_| written.clone()), written }
+    /// Turns a preset on or off in the session, the workspace file or the user's file.
+    pub fn set_preset(&self, scope: Scope, id: &str, on: bool) -> Result<(), EditError> {
+        let id = rules::preset_id(id).map_err(EditError)?.to_owned();
+        self.sources.lock().edit(scope, &if on { RuleEdit::AddPreset(id) } else { RuleEdit::RemovePreset(id) })
     }
 
-    fn relative<'p>(&self, path: &'p Path) -> Option<&'p Path> {
-        below(path, &self.resolved).or_else(|| below(path, &self.written))
+    /// Replaces the `agent` scope with the rules found in the agent's `file`. The caller has checked that it is trusted.
+    pub fn set_agent_rules(&self, file: &Path, rules: RulesFile) {
+        self.sources.lock().set_agent(file, rules);
+    }
+
+    /// The toolchains whose files are at the project's root, each with the shell patterns that are not allowed yet.
+    pub fn toolchain_rules(&self) -> Vec<Toolchain> {
+        toolchain::find(&self.sources.lock().current())
+    }
+
+    /// The global `sandbox.json`, tightened by the project's. Read anew each time.
+    pub fn sandbox_settings(&self) -> Result<SandboxSettings, Problem> {
+        self.snapshot().sandbox_settings()
     }
 }
 
-/// The part of `path` below `folder`, in any letter case: many file systems ignore it.
-pub(crate) fn below<'p>(path: &'p Path, folder: &Path) -> Option<&'p Path> {
-    let mut rest = path.components();
-    folder
-        .components()
-        .all(|wanted| rest.next().is_some_and(|part| part.as_os_str().eq_ignore_ascii_case(wanted)))
-        .then_some(rest.as_path())
-}
-
-fn without_dots(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for part in path.components() {
-        if part == Component::ParentDir {
-            plain.pop();
-        } else {
-            plain.push(part);
-        }
+impl From<Problem> for EditError {
+    fn from(problem: Problem) -> Self {
+        Self(problem.to_string())
     }
-    plain
 }

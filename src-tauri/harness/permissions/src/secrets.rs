@@ -1,8 +1,8 @@
 //! Knows, by name alone and in any letter case, the files that usually hold secrets.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::policy::below;
+use crate::places::below;
 
 const FOLDERS: &[&str] = &[".ssh", ".gnupg", ".aws", ".azure", ".kube", ".password-store"];
 
@@ -55,9 +55,21 @@ const IN_HOME: &[&str] = &[
     "Library/Keychains",
 ];
 
+/// What `/proc/PID` shows of a process: its keys, or any file under another name.
+const IN_PROCESS: &[&str] = &["cwd", "environ", "fd", "mem", "root", "task"];
+
 pub(crate) fn is_secret(path: &Path) -> bool {
     path.file_name().is_some_and(|name| is_secret_name(&name.to_string_lossy().to_lowercase()))
         || path.iter().any(|part| FOLDERS.iter().any(|folder| part.eq_ignore_ascii_case(folder)))
+        || path
+            .strip_prefix("/proc")
+            .is_ok_and(|rest| rest.iter().any(|part| IN_PROCESS.iter().any(|name| part == *name)))
+}
+
+/// The places in `home` where programs keep credentials.
+pub(crate) fn places_in(home: &Path) -> impl Iterator<Item = PathBuf> {
+    let dotfiles = NAMES.iter().filter(|name| name.starts_with('.'));
+    FOLDERS.iter().chain(IN_HOME).chain(dotfiles).chain([&".cargo/credentials.toml"]).map(|name| home.join(name))
 }
 
 /// `path` is relative to the home folder.
@@ -72,6 +84,7 @@ fn is_secret_name(name: &str) -> bool {
         return !name.split(['.', '-', '_']).any(|word| TEMPLATES.contains(&word));
     }
     NAMES.contains(&name)
-        || EXTENSIONS.contains(&extension)
+        // The public certificates that Python packages ship.
+        || (EXTENSIONS.contains(&extension) && name != "cacert.pem")
         || (extension.is_empty() && SSH_KEYS.iter().any(|key| name.starts_with(key)))
 }

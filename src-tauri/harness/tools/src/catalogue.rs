@@ -131,6 +131,7 @@ const TOOLS: &[Tool] = &[
                 "boolean",
                 "For servers and watchers: return the first output, keep it running",
             ),
+            optional("outside_sandbox", "boolean", "Ask the user to let it run outside the sandbox"),
         ],
         parse: Shell::parse,
     },

@@ -4,7 +4,7 @@ use std::io::ErrorKind;
 use std::time::Duration;
 
 use belay_permissions::Action;
-use belay_process::{Command, Ending, Job, Jobs, Outcome};
+use belay_process::{Command, Ending, Job, Jobs, Obstacle, Outcome, Sandbox};
 use tokio_util::sync::CancellationToken;
 
 use crate::arguments::Arguments;
@@ -40,6 +40,7 @@ pub struct Shell {
     folder: Target,
     seconds: usize,
     in_background: bool,
+    outside_sandbox: bool,
 }
 
 /// What came of a command that could be started.
@@ -50,6 +51,8 @@ pub struct ShellOutput {
     pub ending: Ending,
     /// Whether it left processes running, which now belong to the session's [`Jobs`].
     pub left_running: bool,
+    /// Set when it seems to have failed because of the sandbox.
+    pub obstacle: Option<Obstacle>,
 }
 
 impl Shell {
@@ -62,10 +65,16 @@ impl Shell {
         Some(self.folder.shown.as_str()).filter(|&shown| shown != ".")
     }
 
+    /// Whether the model asks for it to run outside the sandbox.
+    pub fn outside_sandbox(&self) -> bool {
+        self.outside_sandbox
+    }
+
     /// `on_output` gets all the output as it comes, uncapped. To stop the command, cancel and await the result.
     pub async fn run(
         &self,
         jobs: &Jobs,
+        sandbox: Option<&Sandbox>,
         on_output: impl FnMut(&str),
         cancel: &CancellationToken,
     ) -> Result<ShellOutput> {
@@ -74,7 +83,7 @@ impl Shell {
             folder: &self.folder.resolved,
             time_limit: Duration::from_secs(self.seconds as u64),
             keep_running: self.in_background,
-            sandbox: None,
+            sandbox,
         };
         let outcome = match jobs.run(command, on_output, cancel).await {
             Ok(outcome) => outcome,
@@ -82,6 +91,7 @@ impl Shell {
         };
         let mut notes = vec![self.describe(outcome.ending)];
         notes.extend(hint(&outcome, jobs).await);
+        notes.extend(outcome.obstacle.map(|obstacle| obstacle.note().to_owned()));
         notes.extend(outcome.job.as_ref().map(describe_job));
         let output = if outcome.output.trim().is_empty() {
             "[No output]"
@@ -89,7 +99,12 @@ impl Shell {
             outcome.output.trim_end_matches(['\r', '\n'])
         };
         let text = format!("{output}\n[{}]", notes.join(" "));
-        Ok(ShellOutput { text, ending: outcome.ending, left_running: outcome.job.is_some() })
+        Ok(ShellOutput {
+            text,
+            ending: outcome.ending,
+            left_running: outcome.job.is_some(),
+            obstacle: outcome.obstacle,
+        })
     }
 
     pub(crate) fn parse(arguments: &Arguments) -> Result<Call> {
@@ -101,12 +116,16 @@ impl Shell {
         let timeout = arguments.count("timeout")?.filter(|&seconds| seconds > 0);
         let seconds =
             if in_background { BACKGROUND_SECONDS } else { timeout.unwrap_or(DEFAULT_SECONDS).min(MOST_SECONDS) };
-        Ok(Call::Shell(Self { command: command.into(), folder: arguments.folder("cwd")?, seconds, in_background }))
+        let (folder, outside_sandbox) = (arguments.folder("cwd")?, arguments.flag("outside_sandbox")?);
+        Ok(Call::Shell(Self { command: command.into(), folder, seconds, in_background, outside_sandbox }))
     }
 
     pub(crate) fn actions(&self) -> Vec<Action> {
         let elsewhere = self.folder().map(|_| Action::Read(self.folder.written.clone()));
-        [Action::Shell(self.command.clone())].into_iter().chain(elsewhere).collect()
+        [Action::Shell { line: self.command.clone(), cwd: self.folder.resolved.clone() }]
+            .into_iter()
+            .chain(elsewhere)
+            .collect()
     }
 
     pub(crate) fn title(&self) -> String {
@@ -165,7 +184,5 @@ async fn hint(outcome: &Outcome, jobs: &Jobs) -> Option<String> {
 }
 
 fn describe_job(job: &Job) -> String {
-    let log = job.log.as_ref().map(|log| format!(" Its output goes to `{}`.", log.display()));
-    let stop = job.stop_command.as_ref().map(|command| format!(" Stop it with `{command}`."));
-    format!("Still running in the background.{}{}", log.unwrap_or_default(), stop.unwrap_or_default())
+    format!("Still running in the background as job {}. control_process gives its output, or stops it.", job.id)
 }

@@ -13,7 +13,11 @@ pub async fn run(passage: &mut Passage<'_>, lookup: Lookup, decision: Decision) 
     }
     passage.show(CallState::Running);
     let (session, cancel) = (passage.turn.session.clone(), passage.turn.cancel.clone());
-    match blocking(move || lookup.run(&|path| session.policy.searchable(path), &cancel)).await {
+    let run = move || {
+        let rules = session.policy.snapshot();
+        lookup.run(&|path, seen| rules.shows(path, seen), &cancel)
+    };
+    match blocking(run).await {
         Ok(output) => {
             passage.view.meta.summary = Some(output.summary);
             CallResult {

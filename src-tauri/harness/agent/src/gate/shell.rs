@@ -45,7 +45,7 @@ pub async fn run(passage: &mut Passage<'_>, shell: Shell, decision: Decision) ->
     let on_output = |text: &str| {
         outbox.push(Update::Event(Event::Output { tool_call_id: passage.view.id.clone(), text: text.to_owned() }))
     };
-    let ran = outbox.deliver_during(session, shell.run(&session.jobs, on_output, cancel)).await;
+    let ran = outbox.deliver_during(session, shell.run(&session.jobs, None, on_output, cancel)).await;
     let meta = &mut passage.view.meta;
     meta.duration_ms = Some(start.elapsed().as_millis() as u64);
 

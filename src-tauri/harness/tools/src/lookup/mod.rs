@@ -8,6 +8,7 @@ mod walk;
 
 use std::path::{Path, PathBuf};
 
+use belay_permissions::Seen;
 use tokio_util::sync::CancellationToken;
 
 use crate::arguments::Arguments;
@@ -16,8 +17,8 @@ use crate::{Call, Fingerprint, Result, shortened};
 use grep::Grep;
 use walk::Walk;
 
-/// Says whether a search may look at a resolved file or folder.
-pub type Filter<'a> = dyn Fn(&Path) -> bool + Sync + 'a;
+/// Says whether a search may look at a resolved file or folder, or a listing show it.
+pub type Filter<'a> = dyn Fn(&Path, Seen<'_>) -> bool + Sync + 'a;
 
 /// The most text in one answer.
 const ANSWER_BYTES: usize = 50_000;
@@ -57,7 +58,7 @@ impl Lookup {
         let walk = Walk { start: &self.target, root: &self.root, filter, cancel };
         match &self.kind {
             Kind::Read { offset, limit } => read::read(&self.target, *offset, *limit),
-            Kind::List => list::list(&self.target),
+            Kind::List => list::list(&self.target, filter),
             Kind::Find(query) => find::find(&walk, query),
             Kind::Grep(grep) => grep.run(&walk),
         }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use belay_permissions::resolve;
+use belay_permissions::{Seen, resolve};
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use ignore::gitignore::Gitignore;
 use ignore::{DirEntry, WalkBuilder, WalkState};
@@ -102,7 +102,10 @@ impl Walk<'_> {
         let mut verdicts = ignored_above.iter().map(|rules| rules.matched(entry.path(), is_folder(entry)));
         entry.depth() > 0
             && (entry.file_name() == ".git"
-                || !(self.filter)(entry.path())
+                || !(self.filter)(
+                    entry.path(),
+                    Seen { start: &self.start.resolved, is_dir: is_folder(entry), listed: false },
+                )
                 || verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore()))
     }
 

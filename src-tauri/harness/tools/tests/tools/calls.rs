@@ -56,5 +56,11 @@ fn a_call_says_what_it_would_touch() {
 
     let run = project.parse(SHELL, json!({"command": "make\nls", "cwd": "src"}));
     assert_eq!((run.title().as_str(), run.subject()), ("Run make … in src", "make\nls"));
-    assert_eq!(run.actions(), [Action::Shell("make\nls".into()), Action::Read(project.root.join("src"))]);
+    assert_eq!(
+        run.actions(),
+        [
+            Action::Shell { line: "make\nls".into(), cwd: project.root.join("src") },
+            Action::Read(project.root.join("src"))
+        ]
+    );
 }

@@ -12,7 +12,7 @@ fn jobs() -> Jobs {
 async fn run_in(jobs: &Jobs, arguments: Value) -> Result<ShellOutput, ToolError> {
     let project = Project::with("src/file", "");
     let Call::Shell(shell) = project.parse("execute_bash", arguments) else { panic!() };
-    shell.run(jobs, |_| (), &CancellationToken::new()).await
+    shell.run(jobs, None, |_| (), &CancellationToken::new()).await
 }
 
 async fn run(command: &str) -> String {

@@ -13,7 +13,7 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::PathBuf;
 
-use belay_permissions::{Policy, resolve};
+use belay_permissions::{Places, Policy, resolve};
 use belay_tools::{Call, Fingerprint, Output};
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
@@ -59,8 +59,9 @@ impl Project {
 
     fn look(&self, tool: &str, arguments: Value) -> Result<Output, String> {
         let Call::Lookup(lookup) = self.parse(tool, arguments) else { panic!("{tool} is no lookup") };
-        let policy = Policy::new(&self.root, &self.root.join("belay-data"), None);
-        lookup.run(&|path| policy.searchable(path), &CancellationToken::new()).map_err(|error| error.to_string())
+        let (project, data) = (self.root.clone(), self.root.join("belay-data"));
+        let rules = Policy::open(Places { project, data, home: None, kiro_home: None, managed: None }).snapshot();
+        lookup.run(&|path, seen| rules.shows(path, seen), &CancellationToken::new()).map_err(|error| error.to_string())
     }
 
     fn read(&mut self, path: &str) -> String {

@@ -108,7 +108,7 @@ fn a_cancelled_search_does_not_pass_for_a_finished_one() {
     let project = needles_in("a b");
     let Call::Lookup(search) = project.parse("grep_search", json!({"query": "needle"})) else { panic!() };
     let cancel = CancellationToken::new();
-    let filter = |_: &std::path::Path| {
+    let filter = |_: &std::path::Path, _: belay_permissions::Seen<'_>| {
         cancel.cancel();
         true
     };

@@ -1,0 +1,148 @@
+//! The folders that rules speak of, and the spellings of a path.
+
+use std::io;
+use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
+
+use sha2::{Digest, Sha256};
+
+use crate::secrets;
+
+/// Where a session's rules come from. Every path is absolute, and none need exist.
+#[derive(Clone, Debug)]
+pub struct Places {
+    pub project: PathBuf,
+    /// Belay's own data, which is closed to tools.
+    pub data: PathBuf,
+    pub home: Option<PathBuf>,
+    /// `~/.kiro`, or what replaces it.
+    pub kiro_home: Option<PathBuf>,
+    /// The administrator's `managed-settings.json`.
+    pub managed: Option<PathBuf>,
+}
+
+impl Places {
+    /// Takes the other places from the environment and the platform.
+    pub fn new(project: &Path, data: &Path) -> Self {
+        let home = std::env::home_dir();
+        // As in Kiro, it may be neither the home folder nor one above it.
+        let chosen = std::env::var_os("KIRO_HOME").map(PathBuf::from);
+        let chosen =
+            chosen.filter(|path| path.is_absolute() && !home.as_ref().is_some_and(|home| home.starts_with(path)));
+        let managed = match std::env::consts::OS {
+            "windows" => r"C:\ProgramData\Kiro",
+            "macos" => "/Library/Application Support/Kiro",
+            _ => "/etc/kiro",
+        };
+        Self {
+            project: project.into(),
+            data: data.into(),
+            kiro_home: chosen.or_else(|| Some(home.as_ref()?.join(".kiro"))),
+            home,
+            managed: Some(Path::new(managed).join("managed-settings.json")),
+        }
+    }
+}
+
+/// Where `path` leads once links and `..` are followed; its tail need not exist yet.
+///
+/// Tools act on this very path, so what was judged is what is touched.
+pub fn resolve(path: &Path) -> io::Result<PathBuf> {
+    soft_canonicalize::soft_canonicalize(path)
+}
+
+/// The places, looked up on disk.
+#[derive(Debug)]
+pub(crate) struct Layout {
+    pub(crate) project: Folder,
+    pub(crate) data: Folder,
+    pub(crate) home: Option<Folder>,
+    pub(crate) kiro: Option<Folder>,
+}
+
+impl Layout {
+    pub(crate) fn new(places: &Places) -> Self {
+        Self {
+            project: Folder::new(&places.project),
+            data: Folder::new(&places.data),
+            home: places.home.as_deref().map(Folder::new),
+            kiro: places.kiro_home.as_deref().map(Folder::new),
+        }
+    }
+
+    /// Reads a path as people type it: absolute, from `~`, or from the project.
+    pub(crate) fn absolute(&self, typed: &str) -> PathBuf {
+        match (Path::new(typed).strip_prefix("~"), &self.home) {
+            (Ok(rest), Some(home)) => home.resolved.join(rest),
+            _ => self.project.resolved.join(typed),
+        }
+    }
+
+    pub(crate) fn holds(&self, resolved: &Path) -> bool {
+        resolved.starts_with(&self.project.resolved)
+    }
+
+    /// Relative if in the project, and with `/`.
+    pub(crate) fn shown(&self, path: &Path) -> String {
+        match self.project.relative(path).map(slashed) {
+            Some(relative) if relative.is_empty() => ".".into(),
+            relative => relative.unwrap_or_else(|| slashed(path)),
+        }
+    }
+
+    pub(crate) fn is_secret(&self, path: &Path) -> bool {
+        let in_home = self.home.as_ref().and_then(|home| home.relative(path));
+        secrets::is_secret(path) || in_home.is_some_and(secrets::is_secret_in_home)
+    }
+
+    /// Where Kiro keeps the user's rules for this project.
+    pub(crate) fn workspace_folder(&self) -> Option<PathBuf> {
+        let digest = Sha256::digest(slashed(&self.project.resolved));
+        let hash: String = digest[..8].iter().map(|byte| format!("{byte:02x}")).collect();
+        Some(self.kiro.as_ref()?.written.join("workspace-roots").join(hash))
+    }
+}
+
+/// A folder under both of its names.
+#[derive(Debug)]
+pub(crate) struct Folder {
+    pub(crate) written: PathBuf,
+    pub(crate) resolved: PathBuf,
+}
+
+impl Folder {
+    fn new(path: &Path) -> Self {
+        let written = without_dots(path);
+        Self { resolved: resolve(path).unwrap_or_else(|_| written.clone()), written }
+    }
+
+    pub(crate) fn relative<'p>(&self, path: &'p Path) -> Option<&'p Path> {
+        below(path, &self.resolved).or_else(|| below(path, &self.written))
+    }
+}
+
+/// The part of `path` below `folder`, in any letter case: many file systems ignore it.
+pub(crate) fn below<'p>(path: &'p Path, folder: &Path) -> Option<&'p Path> {
+    let mut rest = path.components();
+    folder
+        .components()
+        .all(|wanted| rest.next().is_some_and(|part| part.as_os_str().eq_ignore_ascii_case(wanted)))
+        .then_some(rest.as_path())
+}
+
+pub(crate) fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        if part == Component::ParentDir {
+            plain.pop();
+        } else {
+            plain.push(part);
+        }
+    }
+    plain
+}
+
+/// With `/` on every platform.
+pub(crate) fn slashed(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    if MAIN_SEPARATOR == '/' { text.into_owned() } else { text.replace(MAIN_SEPARATOR, "/") }
+}
