@@ -4,9 +4,12 @@
 
 mod client;
 mod commands;
+mod compaction;
 mod connecting;
 mod crashes;
+mod permissions;
 mod protocol;
 mod restore;
+mod steering;
 mod turns;
 mod world;

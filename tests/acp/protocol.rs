@@ -66,12 +66,12 @@ fn links_and_embedded_files_reach_the_model() {
     world.model.then(Reply::text("Seen."));
     let prompt = json!([
         {"type": "text", "text": "Compare"},
-        {"type": "resource_link", "name": "a", "uri": "file:///work%20tree/a.rs"},
+        {"type": "resource_link", "name": "a", "uri": "https://example.org/a.rs"},
         {"type": "resource", "resource": {"uri": "file:///b.rs", "text": "UNSAVED"}},
     ]);
     world.call("session/prompt", json!({"prompt": prompt})).unwrap();
     let sent = world.model.last_request().user_texts().concat();
-    assert!(sent.starts_with("Compare /work tree/a.rs /b.rs") && sent.contains("UNSAVED"), "{sent}");
+    assert!(sent.starts_with("Compare https://example.org/a.rs /b.rs") && sent.contains("UNSAVED"), "{sent}");
 }
 
 #[test]

@@ -154,11 +154,20 @@ fn a_window_that_nobody_gave_is_asked_of_the_server() {
 }
 
 #[test]
-fn a_background_command_is_listed_and_can_be_stopped() {
+fn a_background_command_can_be_read_and_stopped() {
     let mut world = World::new();
-    world.turn("serve", [shell("sleep 600 &")]);
-    assert_eq!(world.call("_belay/jobs/list", json!({})).unwrap()["commands"], json!(["sleep 600 &"]));
-    assert_eq!(world.call("_belay/jobs/stop", json!({})).unwrap()["commands"], json!([]));
+    let control = |action: &str| Reply::tool("control_process", json!({"id": 1, "action": action}));
+    let results = world.turn(
+        "serve",
+        [shell("echo listening; sleep 600 &"), control("output"), control("stop"), shell("sleep 500 &")],
+    );
+    assert!(results[0].contains("control_process") && results[1].contains("Still running"), "{results:?}");
+    let jobs = world.call("_belay/jobs/list", json!({})).unwrap()["jobs"].clone();
+    assert_eq!(
+        (&jobs[0]["running"], &jobs[1]["running"], &jobs[1]["command"]),
+        (&json!(false), &json!(true), &json!("sleep 500 &"))
+    );
+    assert_eq!(world.call("_belay/jobs/stop", json!({"jobId": jobs[1]["id"]})).unwrap()["jobs"][1]["running"], false);
 }
 
 #[test]

@@ -75,6 +75,7 @@ impl World {
 
     pub fn with(change: impl FnOnce(&mut Setup)) -> Self {
         let (scratch, model) = (TempDir::new().unwrap(), ScriptedModel::start());
+        model.answer_side_requests(Reply::empty());
         let base = scratch.path().canonicalize().unwrap();
         let root = base.join("project");
         fs::create_dir(&root).unwrap();
@@ -109,6 +110,10 @@ impl World {
     pub fn call(&mut self, method: &str, mut params: Value) -> Result<Value, Value> {
         params["sessionId"] = json!(self.session);
         self.client.request(method, params)
+    }
+
+    pub fn set(&mut self, option: &str, value: &str) {
+        self.call("session/set_config_option", json!({"configId": option, "value": value})).unwrap();
     }
 
     pub fn load(&mut self) {

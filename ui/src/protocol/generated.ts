@@ -7,16 +7,68 @@ export type AnswerMeta = {
 /**
  * For the model to read, with a denial.
  */
-note: string | null, };
+note?: string, 
+/**
+ * With an "always" option: where the rules go. `workspace` if absent.
+ */
+scope?: RuleScope, 
+/**
+ * With an "always" option: one pattern for each part. Their defaults if absent.
+ */
+patterns?: Array<string>, 
+/**
+ * With an allowing option: the line to run instead. Deny rules still apply to it.
+ */
+editedCommand?: string, };
 
 /**
  * `_meta.belay` of `session/request_permission`.
+ *
+ * Its options have ACP's four kinds; the two "always" ones only if every part has patterns.
  */
 export type ApprovalMeta = { 
 /**
  * Why the call needs approval.
  */
-reason: string, };
+reason: string, 
+/**
+ * What needs it.
+ */
+parts: Array<ApprovalPart>, 
+/**
+ * The command failed in the sandbox, or asks to leave it. `reason` says which.
+ */
+outsideSandbox: boolean, 
+/**
+ * This is no approval but the agent's question, in `reason`. Each `allow_once` option is an answer;
+ * the user's own words go in the note of the `reject_once` option, which without a note skips it.
+ */
+question: boolean, };
+
+export type ApprovalPart = { 
+/**
+ * Where it is in the command line, in UTF-16 units.
+ */
+span: [number, number] | null, capability: string, 
+/**
+ * The command or path that was judged.
+ */
+resource: string, 
+/**
+ * The rule that asks or denies. With none, no rule covers this part.
+ */
+rule: Rule | null, 
+/**
+ * What an "always" rule could match: the default first, then others.
+ */
+patterns: Array<string>, };
+
+/**
+ * A file, folder or image that came with a prompt.
+ */
+export type Attachment = { name: string, kind: AttachmentKind, };
+
+export type AttachmentKind = "file" | "folder" | "image";
 
 /**
  * `_meta.belay` of `tool_call`, `tool_call_update` and a permission request's `toolCall`. Each replaces the last.
@@ -53,7 +105,15 @@ changed: Array<ChangedFile>, changedCount: number,
  */
 halted: Halt | null, 
 /**
- * What the user wrote when denying it.
+ * The command ran inside the sandbox.
+ */
+sandboxed: boolean, 
+/**
+ * The rule that refused it.
+ */
+deniedBy: Rule | null, 
+/**
+ * What the user wrote when denying it, or answered to a question.
  */
 note: string | null, };
 
@@ -98,6 +158,8 @@ checkpoints: Array<Checkpoint>, };
 export type CheckpointRef = { sessionId: string, checkpointId: string, };
 
 export type Choice = "keep" | "revert" | "partial";
+
+export type Compacted = { success: boolean, };
 
 /**
  * One model on one server. Saving it adds or replaces the connection, and adds or replaces this one of its models.
@@ -157,12 +219,29 @@ export type CoverageState = "capturing" | "full" | "partial" | "reduced" | "fail
 
 export type Doubt = { group: string, command: string, why: string, };
 
+export type Effect = "allow" | "ask" | "deny";
+
 export type Empty = Record<symbol, never>;
 
 /**
  * What ACP has no `session/update` for. Events and updates arrive in one order.
  */
-export type Event = { "kind": "status", status: Status, title: string | null, folder: string, } | { "kind": "reset" } | { "kind": "replayed" } | { "kind": "output", toolCallId: string, text: string, } | { "kind": "retrying", messageId: string, attempt: number, waitMs: number, reason: string, } | { "kind": "stopped", cause: StopCause, message: string, } | { "kind": "userEdited", paths: Array<string>, more: number, } | { "kind": "restored" } & RestoreMarker | { "kind": "changesMoved" } | { "kind": "coverage" } & Coverage | { "kind": "problem", message: string, } | { "kind": "closed" };
+export type Event = { "kind": "status", status: Status, title: string | null, folder: string, } | { "kind": "reset" } | { "kind": "replayed" } | { "kind": "output", toolCallId: string, text: string, } | { "kind": "retrying", messageId: string, attempt: number, waitMs: number, reason: string, } | { "kind": "stopped", cause: StopCause, message: string, } | { "kind": "userEdited", paths: Array<string>, more: number, } | { "kind": "restored" } & RestoreMarker | { "kind": "changesMoved" } | { "kind": "coverage" } & Coverage | { "kind": "problem", message: string, } | { "kind": "ruleProblems", problems: Array<string>, } | { "kind": "queue", messages: Array<QueuedMessage>, } | { "kind": "modelChosen", model: string, why: string | null, } | { "kind": "spent" } & Spend | { "kind": "compacting" } | { "kind": "compacted", summary: string, before: number, after: number, } | { "kind": "closed" };
+
+export type ExplainRequest = { sessionId: string, 
+/**
+ * Such as `shell`, `fs_read` or `fs_write`. Guessed from `resource` if absent.
+ */
+capability?: string, 
+/**
+ * A command line or a path.
+ */
+resource: string, };
+
+/**
+ * What would happen to a call, in the session's present mode.
+ */
+export type Explanation = { effect: Effect, reason: string, isExplicitAsk: boolean, matchedRule: Rule | null, scope: string | null, sandboxed: boolean, parts: Array<ApprovalPart>, };
 
 /**
  * `data` of an error. Its `message` is one line, fit to show.
@@ -183,7 +262,15 @@ export type FileDiff = { path: string, lines: LineCounts, hunks: Array<Hunk>,
  */
 note: string | null, };
 
-export type Halt = "denied" | "notStarted" | "interrupted" | "timedOut";
+export type FileMatches = { 
+/**
+ * The best first. Relative to the project; a folder ends in `/`.
+ */
+paths: Array<string>, };
+
+export type FileQuery = { sessionId: string, query: string, };
+
+export type Halt = "denied" | "refused" | "notStarted" | "interrupted" | "timedOut";
 
 /**
  * Sent with each request to a connection's origin.
@@ -210,9 +297,19 @@ oldStart: number, newStart: number,
 lines: Array<string>, };
 
 /**
- * Commands that the session left running in the background.
+ * A command that was left running in the background.
  */
-export type JobList = { commands: Array<string>, };
+export type Job = { id: number, command: string, running: boolean, };
+
+export type JobList = { jobs: Array<Job>, };
+
+export type JobOutput = { 
+/**
+ * The end of what it has printed.
+ */
+text: string, };
+
+export type JobRef = { sessionId: string, jobId: number, };
 
 export type KeyAnswer = { key: string | null, 
 /**
@@ -243,6 +340,8 @@ export type ModelPreferences = {
  */
 defaultChoice?: string, autoMayLeave?: boolean, };
 
+export type NewRules = { sessionId: string, scope: RuleScope, effect: Effect, capability: string, patterns: Array<string>, };
+
 /**
  * A session made by the harness, to be opened with `session/load`.
  */
@@ -265,6 +364,23 @@ folder: string,
  */
 tour: boolean, };
 
+/**
+ * All that decides what a session may do.
+ */
+export type Permissions = { rules: Array<Rule>, 
+/**
+ * Files that cannot be read, each with its line and cause. While there is one, calls are refused.
+ */
+problems: Array<string>, presets: Array<Preset>, 
+/**
+ * Allow rules on offer for building and testing this project, less those already saved.
+ */
+toolchains: Array<Toolchain>, 
+/**
+ * Why `autopilot` must ask before commands here, if it must.
+ */
+noSandbox: string | null, };
+
 export type PlannedFile = { path: string, action: FileAction, doubtful: boolean, suggested: Choice, 
 /**
  * Who changed it, or why it conflicts, in a sentence.
@@ -284,6 +400,10 @@ partial: boolean, };
  */
 export type PlannedFileRef = { sessionId: string, planId: string, path: string, choice: Choice, };
 
+export type Preset = { id: string, description: string, onIn: Array<RuleScope>, };
+
+export type PresetChoice = { sessionId: string, preset: string, scope: RuleScope, on: boolean, };
+
 /**
  * US dollars for a million tokens. A missing cache price is the input price.
  */
@@ -296,7 +416,11 @@ export type PromptMeta = { checkpointId: string,
 /**
  * Milliseconds since the Unix epoch.
  */
-at: number, };
+at: number, 
+/**
+ * It entered a running turn, so it is no checkpoint.
+ */
+steered: boolean, attachments: Array<Attachment>, };
 
 /**
  * A preset.
@@ -314,6 +438,20 @@ exampleUrl: string, keyVariable: string | null,
  * That variable is set, so no key need be typed.
  */
 keyInEnvironment: boolean, };
+
+/**
+ * Changes a waiting message. Fails if it has already entered the conversation.
+ */
+export type QueueEdit = { sessionId: string, messageId: string, 
+/**
+ * Absent withdraws the message.
+ */
+text?: string, afterTurn?: boolean, };
+
+/**
+ * It waits until it enters the conversation. One that a stopped turn left behind waits for the next.
+ */
+export type QueuedMessage = { id: string, text: string, afterTurn: boolean, paths: Array<string>, };
 
 export type RestoreMarker = { restoreId: string, 
 /**
@@ -375,6 +513,31 @@ path?: string,
  * From the preview. With it, suggestions are followed; without it, doubtful files are kept.
  */
 planId?: string, choices?: { [key in string]: Choice }, };
+
+export type Rule = { id: string, effect: Effect, capability: string, 
+/**
+ * Empty means everything.
+ */
+match: Array<string>, exclude: Array<string>, 
+/**
+ * `kiro` (built in), `administration`, `user`, `workspace`, `repository`, `agent` or `session`.
+ */
+scope: string, 
+/**
+ * A file and line, a preset, or "built in".
+ */
+source: string, revocable: boolean, };
+
+export type RuleList = { rules: Array<Rule>, };
+
+export type RuleQuery = { sessionId: string, scope?: string, };
+
+export type RuleRef = { sessionId: string, ruleId: string, };
+
+/**
+ * Where the user can keep a rule.
+ */
+export type RuleScope = "session" | "workspace" | "user";
 
 export type SavedConnection = { 
 /**
@@ -457,9 +620,44 @@ overriddenBy: Array<string>,
  */
 problem: string | null, providers: Array<ProviderInfo>, dataFolder: string, version: string, };
 
+export type Spend = { 
+/**
+ * Tokens sent, cached or not.
+ */
+input: number, 
+/**
+ * The part of `input` that was read from the cache.
+ */
+cached: number, output: number, 
+/**
+ * In US dollars, if any of the models had a known price.
+ */
+cost: number | null, };
+
 export type Status = "idle" | "working" | "needsYou" | "failed";
 
-export type StopCause = "cancelled" | "interrupted" | "failed" | "outputLimit" | "requestLimit" | "refused";
+/**
+ * A message for a turn that is running.
+ */
+export type Steer = { sessionId: string, message: string, 
+/**
+ * Wait for the turn's end and start a new one, instead of entering at the next tool boundary.
+ */
+afterTurn?: boolean, 
+/**
+ * Absolute paths of files, folders and images to attach.
+ */
+paths?: Array<string>, };
+
+export type Steered = { 
+/**
+ * False if no turn is running: send the message as a prompt.
+ */
+queued: boolean, messageId: string | null, };
+
+export type SteeringCleared = { cleared: boolean, messageIds: Array<string>, };
+
+export type StopCause = "cancelled" | "interrupted" | "failed" | "outputLimit" | "requestLimit" | "looping" | "refused";
 
 /**
  * The space that checkpoints take.
@@ -467,6 +665,12 @@ export type StopCause = "cancelled" | "interrupted" | "failed" | "outputLimit" |
 export type Storage = { usedBytes: number, capBytes: number, };
 
 export type StorageCap = { capBytes: number, };
+
+export type Toolchain = { name: string, 
+/**
+ * Patterns of the `shell` capability.
+ */
+patterns: Array<string>, };
 
 export type TurnChanges = { checkpointId: string, files: number, undone: boolean, 
 /**
@@ -481,13 +685,21 @@ export type Uncovered = { path: string, reason: string, };
  */
 export type UsageMeta = { 
 /**
- * The provider has not counted this conversation yet.
+ * The provider has not counted the conversation as it now stands.
  */
 estimated: boolean, 
 /**
  * Neither the server nor the user gave the window's size.
  */
-sizeAssumed: boolean, instructions: number, steering: number, conversation: number, toolResults: number, };
+sizeAssumed: boolean, instructions: number, steering: number, conversation: number, toolResults: number, 
+/**
+ * The percentage of the window at which compaction starts, unless it is switched off.
+ */
+compactsAt: number | null, 
+/**
+ * Of the whole session: dropped turns, summaries and titles too.
+ */
+spend: Spend, };
 
 export interface Methods {
   "_belay/checkpoint/list": { params: SessionRef; result: CheckpointList };
@@ -499,7 +711,19 @@ export interface Methods {
   "_belay/changes/list": { params: SessionRef; result: Changes };
   "_belay/changes/diff": { params: ChangeRef; result: FileDiff };
   "_belay/jobs/list": { params: SessionRef; result: JobList };
-  "_belay/jobs/stop": { params: SessionRef; result: JobList };
+  "_belay/jobs/output": { params: JobRef; result: JobOutput };
+  "_belay/jobs/stop": { params: JobRef; result: JobList };
+  "_belay/files/find": { params: FileQuery; result: FileMatches };
+  "_session/steer": { params: Steer; result: Steered };
+  "_session/steer/clear": { params: SessionRef; result: SteeringCleared };
+  "_belay/queue/edit": { params: QueueEdit; result: Empty };
+  "_kiro/session/compact": { params: SessionRef; result: Compacted };
+  "_kiro/permissions/list": { params: RuleQuery; result: RuleList };
+  "_kiro/permissions/explain": { params: ExplainRequest; result: Explanation };
+  "_belay/permissions/get": { params: SessionRef; result: Permissions };
+  "_belay/permissions/add": { params: NewRules; result: Permissions };
+  "_belay/permissions/revoke": { params: RuleRef; result: Permissions };
+  "_belay/permissions/preset": { params: PresetChoice; result: Permissions };
   "_belay/storage/get": { params: Empty; result: Storage };
   "_belay/storage/cap": { params: StorageCap; result: Storage };
   "_belay/storage/clear": { params: Empty; result: Storage };

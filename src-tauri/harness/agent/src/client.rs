@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
-use belay_protocol::{CallMeta, Event, PromptMeta, UsageMeta};
+use belay_protocol::{AnswerMeta, ApprovalMeta, CallMeta, Event, PromptMeta, UsageMeta};
 use futures::future::BoxFuture;
 use serde::{Deserialize, Serialize};
+
+use crate::{SessionOption, Step};
 
 pub trait Client: Send + Sync {
     /// Must not wait: a turn never slows down for a client.
@@ -43,8 +45,8 @@ pub enum Update {
         meta: UsageMeta,
     },
     Title(Option<String>),
-    /// The model that the next turn will use.
-    Model(String),
+    Options(Vec<SessionOption>),
+    Plan(Vec<Step>),
     Event(Event),
 }
 
@@ -87,15 +89,20 @@ pub enum CallState {
 
 pub struct Approval {
     pub view: CallView,
-    pub reason: String,
+    pub meta: ApprovalMeta,
+    /// To choose from, if it is a question.
+    pub answers: Vec<String>,
 }
 
 #[derive(Debug)]
 pub enum Answer {
-    Allow,
-    Deny {
-        note: Option<String>,
+    Decided {
+        allowed: bool,
+        always: bool,
+        details: AnswerMeta,
     },
+    /// One of a question's answers.
+    Chose(usize),
     /// The client gave no answer, and the turn should end.
     Cancelled,
 }

@@ -1,6 +1,6 @@
-//! Restore and its kin as slash commands, for clients with no buttons for them. The model never sees one.
+//! Restore, its kin and compaction as slash commands, for clients with no buttons for them. The model never sees one.
 
-use belay_protocol::{CallMeta, Choice, FileAction, RestorePlan, RestoreRequest, Scope, StopCause};
+use belay_protocol::{ApprovalMeta, CallMeta, Choice, FileAction, RestorePlan, RestoreRequest, Scope, StopCause};
 
 use crate::entry::Entry;
 use crate::session::Driving;
@@ -15,7 +15,8 @@ pub struct Command {
     pub hint: Option<&'static str>,
 }
 
-pub const COMMANDS: [Command; 5] = [
+pub const COMMANDS: [Command; 6] = [
+    Command { name: "compact", description: "Summarise the older conversation to free the context window", hint: None },
     Command { name: "checkpoints", description: "List this session's checkpoints", hint: None },
     Command {
         name: "restore",
@@ -41,6 +42,9 @@ pub fn parse(text: &str) -> Option<Invocation> {
 
 impl Invocation {
     pub async fn run(self, turn: &Turn, driving: &Driving) -> Result<Ending> {
+        if self.command.name == "compact" {
+            return turn.compact_now(driving).await;
+        }
         let text = self.answer(turn, driving).await.unwrap_or_else(|error| error.message);
         turn.session.announce(&Update::Text { message_id: crate::new_id(), text });
         Ok(turn.cancel.is_cancelled().then_some(StopCause::Cancelled))
@@ -137,8 +141,15 @@ impl Invocation {
             texts: None,
         };
         turn.session.announce(&Update::Call { view: Box::new(view.clone()), first: true });
-        let approval = Approval { view: view.clone(), reason: "A restore is shown before it happens".to_owned() };
-        let allowed = matches!(turn.session.ask(&approval, &turn.cancel).await, Answer::Allow);
+        let approval = Approval {
+            view: view.clone(),
+            meta: ApprovalMeta {
+                reason: "A restore is shown before it happens.".to_owned(),
+                ..ApprovalMeta::default()
+            },
+            answers: Vec::new(),
+        };
+        let allowed = matches!(turn.session.ask(&approval, &turn.cancel).await, Answer::Decided { allowed: true, .. });
         view.state = if allowed { CallState::Done } else { CallState::Failed };
         turn.session.announce(&Update::Call { view: Box::new(view), first: false });
         allowed

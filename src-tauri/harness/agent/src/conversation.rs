@@ -1,4 +1,4 @@
-//! The fold of a session's entries into what the model is sent. Appending an entry only appends to a request.
+//! The fold of a session's entries into what the model is sent. Until a compaction, an entry only appends to a request.
 
 use std::collections::{HashMap, VecDeque};
 use std::mem;
@@ -6,24 +6,32 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use belay_journal::EntryId;
-use belay_models::{Message, Request, ToolCall, ToolDefinition};
-use belay_protocol::{StopCause, UsageMeta};
+use belay_models::{Effort, Message, Request, ToolCall, ToolDefinition};
+use belay_protocol::{Mode, StopCause, UsageMeta};
 use belay_tools::Fingerprint;
 
-use crate::entry::{Entry, Saved};
+use crate::entry::{Entry, Prompt, Saved, Step, Tool};
+use crate::meter::Meter;
 use crate::{CallState, wording};
-
-const BYTES_PER_TOKEN: u64 = 4;
 
 #[derive(Default)]
 pub struct Conversation {
     pub head: EntryId,
     /// Shared with the request in flight, so that the session is never locked while the model answers.
     pub context: Arc<Context>,
+    /// The entry behind each of the context's messages.
+    pub origins: Vec<EntryId>,
+    pub meter: Meter,
     pub turns: Vec<Turn>,
+    /// All that the user has written, steering too, with its entry.
+    pub words: Vec<(EntryId, String)>,
+    pub plan: Vec<Step>,
     /// The project's instructions as the model last read them. `None` before the setup.
     pub steering: Option<String>,
-    pub seen: HashMap<PathBuf, Fingerprint>,
+    /// The mode that the model knows of.
+    pub mode: Mode,
+    /// The model that answered last.
+    pub model: Option<String>,
     /// The last reply's calls that have no result yet, in order.
     pub open_calls: VecDeque<ToolCall>,
     /// The first of them has begun to change something.
@@ -31,11 +39,14 @@ pub struct Conversation {
     /// The last turn has no ending yet.
     pub turn_open: bool,
     pub branched_at: Option<EntryId>,
+    /// The model's own part of the last summary, if the context starts with one.
+    pub notes: Option<String>,
+    instructions: String,
+    /// Whether a reply has come since the context was last rebuilt.
+    warm: bool,
+    seen: HashMap<PathBuf, (EntryId, Fingerprint)>,
     /// For the model, with the next prompt.
     news: Vec<String>,
-    bytes: UsageMeta,
-    /// The provider's last count, and the bytes that it stood for.
-    counted: Option<(u64, u64)>,
 }
 
 #[derive(Clone, Default)]
@@ -54,8 +65,8 @@ pub struct Turn {
 }
 
 impl Context {
-    pub fn request(&self) -> Request<'_> {
-        Request { system: &self.system, tools: &self.tools, messages: &self.messages, effort: None }
+    pub fn request(&self, effort: Option<Effort>) -> Request<'_> {
+        Request { system: &self.system, tools: &self.tools, messages: &self.messages, effort }
     }
 }
 
@@ -72,74 +83,81 @@ impl Conversation {
         self.head = saved.id;
         match saved.body {
             Entry::Setup { instructions, steering, tools } => {
-                let tool_bytes = tools.iter().map(|tool| tool.description.len() + tool.schema.to_string().len());
-                self.bytes.instructions = (instructions.len() + tool_bytes.sum::<usize>()) as u64;
-                self.bytes.steering = steering.len() as u64;
-                let context = Arc::make_mut(&mut self.context);
-                context.system = instructions + &wording::steering(&steering);
-                context.tools = tools
-                    .into_iter()
-                    .map(|tool| ToolDefinition { name: tool.name, description: tool.description, schema: tool.schema })
-                    .collect();
-                self.steering = Some(steering);
+                let define = |Tool { name, description, schema }| ToolDefinition { name, description, schema };
+                Arc::make_mut(&mut self.context).tools = tools.into_iter().map(define).collect();
+                (self.instructions, self.steering) = (instructions, Some(steering));
+                self.rebuild();
             }
             Entry::Steering(steering) => {
-                self.news.push(wording::new_steering(&steering));
+                self.tell(wording::new_steering(&steering));
                 self.steering = Some(steering);
             }
-            Entry::UserEdited { paths, more } => self.news.push(wording::user_edited(&paths, more)),
+            Entry::Mode(mode) => {
+                self.mode = mode;
+                self.tell(wording::mode(mode).to_owned());
+            }
+            Entry::Model { id, .. } => {
+                // Another model counts the same text differently.
+                self.meter.doubt();
+                self.model = Some(id);
+            }
+            Entry::UserEdited { paths, more } => self.tell(wording::user_edited(&paths, more)),
             Entry::Prompt(prompt) => {
-                let text = wording::prompt(&mem::take(&mut self.news), &prompt);
-                self.turns.push(Turn { checkpoint: saved.id, prompt: prompt.text, messages: 1 });
-                self.turn_open = true;
-                self.bytes.conversation += text.len() as u64;
-                self.send(Message::user(text));
+                self.turns.push(Turn { checkpoint: saved.id, prompt: prompt.text.clone(), messages: 0 });
+                self.hear(prompt);
+            }
+            Entry::Steered(prompt) => {
+                self.news.push(wording::STEERED.to_owned());
+                self.hear(prompt);
             }
             Entry::Reply(reply) => {
-                let call_bytes: usize = reply.calls.iter().map(|call| call.name.len() + call.arguments.len()).sum();
-                self.bytes.conversation += (reply.text.len() + reply.reasoning.len() + call_bytes) as u64;
-                self.counted = reply.usage.map(|usage| (usage.context(), self.total_bytes())).or(self.counted);
                 self.open_calls = reply.calls.iter().cloned().collect();
-                self.turn_open = !reply.calls.is_empty();
-                if let Some(turn) = self.turns.last_mut() {
-                    turn.messages += 1;
-                }
+                (self.turn_open, self.warm) = (!reply.calls.is_empty(), true);
+                let counted = reply.usage.map(|usage| usage.context());
+                self.count_message();
                 self.send(Message::Assistant(reply));
+                self.meter.count(counted);
             }
             Entry::Started => self.started = true,
+            Entry::Plan(plan) => self.plan = plan,
             Entry::Result(result) => {
                 self.open_calls.pop_front();
                 self.started = false;
-                self.seen.extend(result.saw);
-                self.bytes.tool_results += result.text.len() as u64;
+                self.see(result.saw);
                 let is_error = result.view.state == CallState::Failed;
                 self.send(Message::ToolResult { call_id: result.view.id, text: result.text, is_error });
             }
             Entry::Stopped { cause, .. } => {
                 self.turn_open = false;
                 if cause != StopCause::Refused {
-                    self.news.push(wording::stopped(cause).to_owned());
+                    self.tell(wording::stopped(cause).to_owned());
                 }
             }
-            Entry::Restore(restore) => self.news.extend(Some(restore.news).filter(|news| !news.is_empty())),
+            Entry::Compacted(compacted) => {
+                self.compact(compacted.summary, compacted.kept_from);
+                self.notes = Some(compacted.notes);
+            }
+            Entry::Restore(restore) => self.tell(restore.news),
             Entry::Branched { news } => {
-                self.branched_at = Some(saved.id);
-                self.news.extend(Some(news).filter(|news| !news.is_empty()));
+                (self.branched_at, self.turn_open) = (Some(saved.id), false);
+                self.tell(news);
             }
         }
     }
 
-    /// How many tokens fill the window: the provider's last count, plus an estimate of what came after it.
+    /// How many tokens fill the window, and with what.
     pub fn usage(&self) -> (u64, UsageMeta) {
-        let total = self.total_bytes();
-        let (tokens, bytes) = self.counted.unwrap_or_default();
-        let used = tokens.saturating_add((total - bytes) / BYTES_PER_TOKEN);
-        let share = |part: u64| (u128::from(part) * u128::from(used) / u128::from(total.max(1))) as u64;
-        let (instructions, steering, tool_results) =
-            (share(self.bytes.instructions), share(self.bytes.steering), share(self.bytes.tool_results));
-        let conversation = used - instructions - steering - tool_results;
-        let estimated = self.counted.is_none() && used > 0;
-        (used, UsageMeta { estimated, size_assumed: false, instructions, steering, conversation, tool_results })
+        self.meter.read()
+    }
+
+    /// The model whose prompt cache holds this conversation.
+    pub fn warm_model(&self) -> Option<&str> {
+        self.model.as_deref().filter(|_| self.warm)
+    }
+
+    /// The state in which the model knows a file whole.
+    pub fn seen(&self, path: &std::path::Path) -> Option<Fingerprint> {
+        self.seen.get(path).map(|(_, fingerprint)| fingerprint.clone())
     }
 
     /// The place of a checkpoint in the present conversation, from 1.
@@ -147,11 +165,60 @@ impl Conversation {
         self.turns.binary_search_by_key(&checkpoint, |turn| turn.checkpoint).ok().map(|index| index + 1)
     }
 
+    fn hear(&mut self, prompt: Prompt) {
+        let text = wording::with_news(&mem::take(&mut self.news), &format!("{}{}", prompt.text, prompt.attached));
+        self.words.push((self.head, prompt.text));
+        self.see(prompt.saw);
+        self.turn_open = true;
+        self.count_message();
+        self.send(Message::User { text, images: prompt.images });
+    }
+
+    /// In mid-turn, news is a message of its own. Otherwise it waits for the next prompt.
+    fn tell(&mut self, news: String) {
+        match (news.is_empty(), self.turn_open) {
+            (true, _) => {}
+            (false, true) => self.send(Message::user(wording::with_news(&[news], "").trim_end())),
+            (false, false) => self.news.push(news),
+        }
+    }
+
+    fn see(&mut self, files: impl IntoIterator<Item = (PathBuf, Fingerprint)>) {
+        self.seen.extend(files.into_iter().map(|(path, fingerprint)| (path, (self.head, fingerprint))));
+    }
+
+    fn count_message(&mut self) {
+        if let Some(turn) = self.turns.last_mut() {
+            turn.messages += 1;
+        }
+    }
+
     fn send(&mut self, message: Message) {
+        self.meter.add(&message);
+        self.origins.push(self.head);
         Arc::make_mut(&mut self.context).messages.push(message);
     }
 
-    fn total_bytes(&self) -> u64 {
-        self.bytes.instructions + self.bytes.steering + self.bytes.conversation + self.bytes.tool_results
+    fn compact(&mut self, summary: String, kept_from: EntryId) {
+        let dropped = ..self.origins.partition_point(|origin| *origin < kept_from);
+        let messages = &mut Arc::make_mut(&mut self.context).messages;
+        messages.splice(dropped, [Message::user(summary)]);
+        self.origins.splice(dropped, [0]);
+        for message in messages {
+            if let Message::Assistant(reply) = message {
+                reply.unbind();
+            }
+        }
+        self.seen.retain(|_, (entry, _)| *entry >= kept_from);
+        self.rebuild();
+    }
+
+    /// The one moment at which the start of the request may change.
+    fn rebuild(&mut self) {
+        let steering = wording::steering(self.steering.as_deref().unwrap_or_default());
+        let context = Arc::make_mut(&mut self.context);
+        context.system = format!("{}{steering}", self.instructions);
+        self.meter.restart(&self.instructions, &context.tools, &steering, &context.messages);
+        self.warm = false;
     }
 }

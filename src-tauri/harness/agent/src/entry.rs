@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use belay_journal::EntryId;
-use belay_models::Reply;
-use belay_protocol::{RestoreMarker, StopCause};
+use belay_models::{Image, Reply};
+use belay_protocol::{Attachment, Mode, RestoreMarker, StopCause};
 use belay_tools::Fingerprint;
 use serde::{Deserialize, Serialize};
 
@@ -29,7 +29,19 @@ pub enum Entry {
     },
     /// Also a checkpoint, which has this entry's id.
     Prompt(Prompt),
+    /// A message that entered a running turn.
+    Steered(Prompt),
+    /// The model is told that the mode is now this.
+    Mode(Mode),
+    /// From here on, this model answers.
+    Model {
+        id: String,
+        label: String,
+        why: Option<String>,
+    },
     Reply(Reply),
+    Plan(Vec<Step>),
+    Compacted(Compacted),
     /// The next call without a result is about to change something.
     Started,
     Result(Box<CallResult>),
@@ -57,6 +69,46 @@ pub struct Prompt {
     /// Context that the client attached. Only the model sees it.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub attached: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub images: Vec<Image>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<Attachment>,
+    /// The attached files that the model now knows whole.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub saw: Vec<(PathBuf, Fingerprint)>,
+}
+
+impl Prompt {
+    pub fn headline(&self) -> String {
+        let unworded = self.attachments.first().filter(|_| self.text.trim().is_empty());
+        crate::wording::headline(unworded.map_or(&self.text, |attachment| &attachment.name))
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Step {
+    pub text: String,
+    pub status: StepStatus,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StepStatus {
+    Pending,
+    InProgress,
+    Completed,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Compacted {
+    /// What the model reads in place of the messages of the entries before `kept_from`.
+    pub summary: String,
+    /// The part of it that a model wrote, for the next compaction to bring up to date.
+    pub notes: String,
+    pub kept_from: EntryId,
+    /// The context's size in tokens.
+    pub before: u64,
+    pub after: u64,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

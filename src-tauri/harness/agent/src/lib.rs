@@ -2,14 +2,18 @@
 
 mod client;
 mod commands;
+mod compaction;
 mod confinement;
 mod connection;
 mod conversation;
 mod diff;
+mod draft;
 mod entry;
 mod error;
 mod gate;
+mod meter;
 mod outbox;
+mod permissions;
 mod restore;
 mod session;
 mod timeline;
@@ -32,9 +36,10 @@ pub use client::*;
 pub use commands::{COMMANDS, Command};
 pub use connection::{AUTO, Choices, Connections, ModelOption};
 pub use diff::unified;
-pub use entry::Prompt;
+pub use draft::{Attached, Draft};
+pub use entry::{Step, StepStatus};
 pub use error::{Error, Result};
-pub use session::Session;
+pub use session::{Session, SessionOption};
 pub use turn::{Ending, Turn};
 
 /// All of one harness's sessions.
@@ -92,7 +97,7 @@ impl Agent {
         };
         let record = self.services.journal.session(id)?.ok_or_else(unknown)?;
         if open.get(id).is_none_or(|session| session.root() != Path::new(&record.folder)) {
-            open.insert(id.to_owned(), Session::open(self.services.clone(), record));
+            open.insert(id.to_owned(), Session::open(self.services.clone(), record)?);
         }
         Ok(open[id].clone())
     }
@@ -153,7 +158,7 @@ impl Agent {
     /// Changes the saved connections, and tells the open sessions.
     pub fn change_connections(&self, change: impl FnOnce(&Connections) -> Result<()>) -> Result<Settings> {
         change(self.connections())?;
-        self.open.lock().values().for_each(|session| session.announce_model());
+        self.open.lock().values().for_each(|session| session.announce_options());
         Ok(self.connections().settings())
     }
 

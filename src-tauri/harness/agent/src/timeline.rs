@@ -3,34 +3,41 @@
 use belay_journal::EntryId;
 use belay_protocol::{Event, Halt, PromptMeta, RestoreMarker};
 
-use crate::entry::{CallResult, Entry, Saved};
+use crate::entry::{CallResult, Compacted, Entry, Saved};
+use crate::session::spend_of;
 use crate::{CallKind, CallState, CallView, Update};
 
 /// A reply's text is left out unless `replayed`, since a live one has been streamed.
 pub fn updates(saved: &Saved, replayed: bool) -> Vec<Update> {
-    let update = match &saved.body {
-        Entry::Prompt(prompt) => {
-            let meta = PromptMeta { checkpoint_id: saved.id.to_string(), at: saved.at };
-            Update::Prompt { text: prompt.text.clone(), meta, replayed }
+    let event = match &saved.body {
+        Entry::Prompt(prompt) | Entry::Steered(prompt) => {
+            let (steered, attachments) = (matches!(saved.body, Entry::Steered(_)), prompt.attachments.clone());
+            let meta = PromptMeta { checkpoint_id: saved.id.to_string(), at: saved.at, steered, attachments };
+            return vec![Update::Prompt { text: prompt.text.clone(), meta, replayed }];
         }
-        Entry::Reply(reply) if replayed => {
-            let (thought, text) = (reply.reasoning.clone(), reply.text.clone());
-            let thought =
-                (!thought.is_empty()).then(|| Update::Thought { message_id: message_id(saved.id, 0), text: thought });
-            let text = (!text.is_empty()).then(|| Update::Text { message_id: message_id(saved.id, 0), text });
-            return thought.into_iter().chain(text).collect();
+        Entry::Reply(reply) => {
+            let shown = |text: &String| (replayed && !text.is_empty()).then(|| (message_id(saved.id, 0), text.clone()));
+            let thought = shown(&reply.reasoning).map(|(message_id, text)| Update::Thought { message_id, text });
+            let text = shown(&reply.text).map(|(message_id, text)| Update::Text { message_id, text });
+            return [thought, text, spend_of(reply).map(|spend| Update::Event(Event::Spent(spend)))]
+                .into_iter()
+                .flatten()
+                .collect();
         }
-        Entry::Result(result) => Update::Call { view: Box::new(view_of(result)), first: replayed },
-        Entry::UserEdited { paths, more } => Update::Event(Event::UserEdited { paths: paths.clone(), more: *more }),
-        Entry::Stopped { cause, message } => Update::Event(Event::Stopped { cause: *cause, message: message.clone() }),
-        Entry::Restore(restore) => {
-            Update::Event(Event::Restored(RestoreMarker { at: saved.at, ..restore.marker.clone() }))
+        Entry::Result(result) => return vec![Update::Call { view: Box::new(view_of(result)), first: replayed }],
+        Entry::Plan(steps) => return vec![Update::Plan(steps.clone())],
+        Entry::Model { label, why, .. } => Event::ModelChosen { model: label.clone(), why: why.clone() },
+        Entry::Compacted(Compacted { summary, before, after, .. }) => {
+            Event::Compacted { summary: summary.clone(), before: *before, after: *after }
         }
-        Entry::Reply(_) | Entry::Setup { .. } | Entry::Steering(_) | Entry::Started | Entry::Branched { .. } => {
+        Entry::UserEdited { paths, more } => Event::UserEdited { paths: paths.clone(), more: *more },
+        Entry::Stopped { cause, message } => Event::Stopped { cause: *cause, message: message.clone() },
+        Entry::Restore(restore) => Event::Restored(RestoreMarker { at: saved.at, ..restore.marker.clone() }),
+        Entry::Setup { .. } | Entry::Steering(_) | Entry::Mode(_) | Entry::Started | Entry::Branched { .. } => {
             return Vec::new();
         }
     };
-    vec![update]
+    vec![Update::Event(event)]
 }
 
 /// The user sees what the model read of a command or a failure. A file that it read they have already.

@@ -5,9 +5,7 @@
 
 use std::path::Path;
 
-use belay_protocol::{Halt, StopCause};
-
-use crate::entry::Prompt;
+use belay_protocol::{Halt, Mode, StopCause};
 
 const MOST_PATHS_NAMED: usize = 30;
 
@@ -35,9 +33,26 @@ pub fn new_steering(text: &str) -> String {
     }
 }
 
-pub fn prompt(news: &[String], prompt: &Prompt) -> String {
-    let news = if news.is_empty() { String::new() } else { format!("<belay>\n{}\n</belay>\n\n", news.join("\n")) };
-    format!("{news}{}{}", prompt.text, prompt.attached)
+pub fn with_news(news: &[String], text: &str) -> String {
+    if news.is_empty() { text.to_owned() } else { format!("<belay>\n{}\n</belay>\n\n{text}", news.join("\n")) }
+}
+
+pub const STEERED: &str = "The user sent this while you were working. Act on it, then finish whatever still applies.";
+
+pub fn mode(mode: Mode) -> &'static str {
+    match mode {
+        Mode::Supervised => {
+            "The mode is now supervised: you may edit and run commands, and the user approves what no rule allows."
+        }
+        Mode::Autopilot => {
+            "The mode is now autopilot: edits in the project go ahead, and commands run unasked in a sandbox that can write only \
+             to the project and has no network. Set outside_sandbox on a command that needs more; the user is then asked."
+        }
+        Mode::Plan => {
+            "The mode is now plan: nothing may be changed, so edits and commands that could write are refused. Read and search, \
+             then end your turn with a numbered plan that names the files and how you will check the result."
+        }
+    }
 }
 
 pub fn user_edited(paths: &[String], more: usize) -> String {
@@ -48,6 +63,7 @@ pub fn stopped(cause: StopCause) -> &'static str {
     match cause {
         StopCause::Cancelled => "The user stopped your last turn before it was finished.",
         StopCause::OutputLimit => "Your last reply was cut off by the output limit.",
+        StopCause::Looping => "Your last turn was stopped because it repeated itself. Try another way.",
         _ => "Your last turn was interrupted before it was finished.",
     }
 }
@@ -56,7 +72,7 @@ pub fn stopped(cause: StopCause) -> &'static str {
 pub fn halted(halt: Halt, note: Option<&str>) -> String {
     match (halt, note) {
         (Halt::Denied, Some(note)) => format!("The user denied this call, so it did not run. Their note: {note}"),
-        (Halt::Denied, None) => {
+        (Halt::Denied | Halt::Refused, _) => {
             "The user denied this call, so it did not run. Go on without it, or ask what they want.".into()
         }
         (Halt::NotStarted, _) => "This call never started: the turn was stopped first.".into(),
@@ -94,4 +110,22 @@ pub fn headline(text: &str) -> String {
     let start = &line[..line.floor_char_boundary(MOST_BYTES)];
     let words = start.rsplit_once(' ').map(|(words, _)| words).filter(|words| words.len() > MOST_BYTES / 2);
     format!("{}…", words.unwrap_or(start))
+}
+
+/// Keeps the start and end of a text that is longer than `most_bytes`.
+pub fn shortened(text: &str, most_bytes: usize) -> String {
+    without_middle(text, most_bytes, "left out").unwrap_or_else(|| text.to_owned())
+}
+
+/// A tool's result, cut to what the window has room for.
+pub fn fitted(text: String, most_bytes: usize) -> String {
+    without_middle(&text, most_bytes, "left out to fit the context window; ask for a smaller part").unwrap_or(text)
+}
+
+fn without_middle(text: &str, most_bytes: usize, note: &str) -> Option<String> {
+    (text.len() > most_bytes).then(|| {
+        let room = most_bytes.saturating_sub(note.len() + 32);
+        let (head, tail) = (text.floor_char_boundary(room * 2 / 3), text.ceil_char_boundary(text.len() - room / 3));
+        format!("{}\n[… {} bytes {note} …]\n{}", &text[..head], tail - head, &text[tail..])
+    })
 }

@@ -1,6 +1,7 @@
 //! Turns configuration files and the environment into typed values. A bad file is a [`Problem`], never a panic.
 
 mod rules;
+mod compaction;
 mod settings;
 mod steering;
 
@@ -11,6 +12,7 @@ use std::path::Path;
 pub use rules::{Capability, Effect, NetworkAccess, RuleEdit, RuleProblem, RuleText, RulesFile, SandboxSettings};
 pub use rules::{ignore_lines, rule_file_text};
 pub use settings::{Connection, ModelEntry, ModelSettings, Overrides};
+pub use compaction::CompactionSettings;
 pub use steering::agents_md;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

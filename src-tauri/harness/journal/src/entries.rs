@@ -47,9 +47,9 @@ impl Journal {
         Ok(self.ancestry(session, id, 1)?.pop())
     }
 
-    /// Takes back the head, for an entry that turned out to allow nothing.
-    pub fn withdraw(&self, session: &str, head: EntryId) -> Result<()> {
-        self.database.lock().execute("DELETE FROM entries WHERE session = ? AND id = ?", params![session, head])?;
+    /// Takes back the entries from `first` on, which turned out to allow nothing.
+    pub fn withdraw(&self, session: &str, first: EntryId) -> Result<()> {
+        self.database.lock().execute("DELETE FROM entries WHERE session = ? AND id >= ?", params![session, first])?;
         Ok(())
     }
 

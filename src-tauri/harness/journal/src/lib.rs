@@ -35,6 +35,8 @@ pub enum Error {
     Newer(u32),
     #[error("Entry {id} of the session is damaged: {cause}.")]
     Damaged { id: EntryId, cause: serde_json::Error },
+    #[error("The session's saved choices are damaged: {0}.")]
+    DamagedChoices(serde_json::Error),
 }
 
 pub type Result<T> = std::result::Result<T, Error>;

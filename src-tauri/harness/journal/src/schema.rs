@@ -16,7 +16,8 @@ const TABLES: &str = "
     CREATE TABLE projects (
         id INTEGER PRIMARY KEY,
         folder TEXT NOT NULL,
-        identity TEXT
+        identity TEXT,
+        choices TEXT NOT NULL DEFAULT '{}'
     );
     CREATE TABLE sessions (
         id TEXT PRIMARY KEY,
@@ -24,7 +25,9 @@ const TABLES: &str = "
         title TEXT,
         origin TEXT,
         tour INTEGER NOT NULL,
-        updated INTEGER NOT NULL
+        updated INTEGER NOT NULL,
+        choices TEXT NOT NULL,
+        spend TEXT NOT NULL
     ) WITHOUT ROWID;
     CREATE TABLE entries (
         session TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,

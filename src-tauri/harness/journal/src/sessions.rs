@@ -4,7 +4,10 @@ use std::path::Path;
 
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
-use crate::{EntryId, Journal, Result, now};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::{EntryId, Error, Journal, Result, now};
 
 const PAGE_SIZE: usize = 500;
 const SELECT: &str =
@@ -32,8 +35,10 @@ impl Journal {
         let mut database = self.database.lock();
         let transaction = database.transaction()?;
         let (project, updated) = (project_at(&transaction, folder)?, now());
-        transaction
-            .execute("INSERT INTO sessions VALUES (?, ?, NULL, NULL, ?, ?)", params![id, project, tour, updated])?;
+        transaction.execute(
+            "INSERT INTO sessions SELECT ?, id, NULL, NULL, ?, ?, choices, '{}' FROM projects WHERE id = ?",
+            params![id, tour, updated, project],
+        )?;
         transaction.commit()?;
         Ok(SessionRecord { id: id.into(), folder: folder.into(), title: None, origin: None, tour, updated })
     }
@@ -43,7 +48,7 @@ impl Journal {
         let mut database = self.database.lock();
         let transaction = database.transaction()?;
         transaction.execute(
-            "INSERT INTO sessions SELECT ?, project, ?, id, tour, ? FROM sessions WHERE id = ?",
+            "INSERT INTO sessions SELECT ?, project, ?, id, tour, ?, choices, '{}' FROM sessions WHERE id = ?",
             params![id, title, now(), origin],
         )?;
         transaction.execute(
@@ -80,6 +85,38 @@ impl Journal {
             now(),
             id
         ])?;
+        Ok(())
+    }
+
+    /// What [`Self::set_choices`] and [`Self::set_spend`] last saved. Each starts as an empty JSON object.
+    pub fn choices_and_spend<C: DeserializeOwned, S: DeserializeOwned>(&self, id: &str) -> Result<(C, S)> {
+        let read = |row: &Row<'_>| Ok((row.get::<_, String>(0)?, row.get::<_, String>(1)?));
+        let (choices, spend) = self
+            .database
+            .lock()
+            .prepare_cached("SELECT choices, spend FROM sessions WHERE id = ?")?
+            .query_row([id], read)?;
+        serde_json::from_str(&choices)
+            .and_then(|choices| Ok((choices, serde_json::from_str(&spend)?)))
+            .map_err(Error::DamagedChoices)
+    }
+
+    pub fn set_choices(&self, id: &str, choices: &impl Serialize) -> Result<()> {
+        self.set("UPDATE sessions SET choices = ? WHERE id = ?", id, choices)
+    }
+
+    /// The choices that new sessions in this session's project start with.
+    pub fn set_project_choices(&self, id: &str, choices: &impl Serialize) -> Result<()> {
+        self.set("UPDATE projects SET choices = ? WHERE id = (SELECT project FROM sessions WHERE id = ?)", id, choices)
+    }
+
+    pub fn set_spend(&self, id: &str, spend: &impl Serialize) -> Result<()> {
+        self.set("UPDATE sessions SET spend = ? WHERE id = ?", id, spend)
+    }
+
+    fn set(&self, update: &str, id: &str, value: &impl Serialize) -> Result<()> {
+        let json = serde_json::to_string(value).map_err(Error::DamagedChoices)?;
+        self.database.lock().prepare_cached(update)?.execute([&json, id])?;
         Ok(())
     }
 

@@ -3,13 +3,17 @@
 //! Plain data only. The window's TypeScript is generated from these types.
 
 mod changes;
+mod context;
 mod methods;
+mod permissions;
 mod restore;
 mod session;
 mod settings;
 
 pub use changes::*;
+pub use context::*;
 pub use methods::*;
+pub use permissions::*;
 pub use restore::*;
 pub use session::*;
 pub use settings::*;

@@ -49,7 +49,21 @@ methods! {
     ListChanges = "_belay/changes/list": SessionRef => Changes;
     DiffChange = "_belay/changes/diff": ChangeRef => FileDiff;
     ListJobs = "_belay/jobs/list": SessionRef => JobList;
-    StopJobs = "_belay/jobs/stop": SessionRef => JobList;
+    ReadJob = "_belay/jobs/output": JobRef => JobOutput;
+    StopJob = "_belay/jobs/stop": JobRef => JobList;
+    /// For `@` mentions. Send the chosen ones as `resource_link` blocks.
+    FindFiles = "_belay/files/find": FileQuery => FileMatches;
+    SteerSession = "_session/steer": Steer => Steered;
+    ClearSteering = "_session/steer/clear": SessionRef => SteeringCleared;
+    EditQueue = "_belay/queue/edit": QueueEdit => Empty;
+    /// During a turn, it happens before the next request.
+    CompactSession = "_kiro/session/compact": SessionRef => Compacted;
+    ListRules = "_kiro/permissions/list": RuleQuery => RuleList;
+    ExplainCall = "_kiro/permissions/explain": ExplainRequest => Explanation;
+    GetPermissions = "_belay/permissions/get": SessionRef => Permissions;
+    AddRules = "_belay/permissions/add": NewRules => Permissions;
+    RevokeRule = "_belay/permissions/revoke": RuleRef => Permissions;
+    ChoosePreset = "_belay/permissions/preset": PresetChoice => Permissions;
     GetStorage = "_belay/storage/get": Empty => Storage;
     CapStorage = "_belay/storage/cap": StorageCap => Storage;
     /// Expires every checkpoint.

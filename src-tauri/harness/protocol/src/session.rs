@@ -1,6 +1,6 @@
 //! A session's life as its clients see it.
 
-use crate::{ChangedFile, Coverage, FileDiff, RestoreMarker, wire};
+use crate::{Attachment, ChangedFile, Coverage, FileDiff, QueuedMessage, RestoreMarker, Rule, Spend, wire};
 
 /// The notification that carries a [`SessionEvent`].
 pub const SESSION_EVENT: &str = "_belay/session/event";
@@ -45,6 +45,18 @@ wire! {
         Coverage(Coverage),
         /// Something that the user must know, such as a failed capture.
         Problem { message: String },
+        /// The rules and ignore files that cannot be read. Sent when that changes.
+        RuleProblems { problems: Vec<String> },
+        /// The messages that wait, in order. Sent on each change, and with each replay.
+        Queue { messages: Vec<QueuedMessage> },
+        /// From here on, this model answers. `why` is given if Auto chose it.
+        ModelChosen { model: String, why: Option<String> },
+        /// One request of the latest turn.
+        Spent(Spend),
+        /// A summary is being written. `compacted`, `problem` or the turn's end follows.
+        Compacting,
+        /// From here on, the model reads `summary` in place of the older conversation. Sizes are in tokens.
+        Compacted { summary: String, before: u64, after: u64 },
         /// The session was deleted or closed.
         Closed,
     }
@@ -65,6 +77,8 @@ wire! {
         Failed,
         OutputLimit,
         RequestLimit,
+        /// The agent was going round in circles.
+        Looping,
         Refused,
     }
 
@@ -89,12 +103,16 @@ wire! {
         pub checkpoint_id: String,
         /// Milliseconds since the Unix epoch.
         pub at: i64,
+        /// It entered a running turn, so it is no checkpoint.
+        pub steered: bool,
+        pub attachments: Vec<Attachment>,
     }
 
     /// `_meta.belay` of `tool_call`, `tool_call_update` and a permission request's `toolCall`. Each replaces the last.
     ///
     /// The call's `content` holds, as text, a command's output or the reason for a failure.
     #[derive(Default)]
+    #[serde(default)]
     pub struct CallMeta {
         /// The tool's id, such as `read_file`.
         pub tool: String,
@@ -113,42 +131,23 @@ wire! {
         pub changed_count: usize,
         /// Why the call did not run to its end, unless it simply failed.
         pub halted: Option<Halt>,
-        /// What the user wrote when denying it.
+        /// The command ran inside the sandbox.
+        pub sandboxed: bool,
+        /// The rule that refused it.
+        pub denied_by: Option<Rule>,
+        /// What the user wrote when denying it, or answered to a question.
         pub note: Option<String>,
     }
 
     #[derive(Copy, Eq)]
     pub enum Halt {
+        /// By the user.
         Denied,
+        /// By a rule or the mode. The call's `content` says why.
+        Refused,
         NotStarted,
         Interrupted,
         TimedOut,
-    }
-
-    /// `_meta.belay` of `session/request_permission`.
-    pub struct ApprovalMeta {
-        /// Why the call needs approval.
-        pub reason: String,
-    }
-
-    /// `_meta.belay` of the answer to `session/request_permission`.
-    #[derive(Default)]
-    pub struct AnswerMeta {
-        /// For the model to read, with a denial.
-        pub note: Option<String>,
-    }
-
-    /// `_meta.belay` of `usage_update`. The parts are estimates, scaled to add up to `used`.
-    #[derive(Default)]
-    pub struct UsageMeta {
-        /// The provider has not counted this conversation yet.
-        pub estimated: bool,
-        /// Neither the server nor the user gave the window's size.
-        pub size_assumed: bool,
-        pub instructions: u64,
-        pub steering: u64,
-        pub conversation: u64,
-        pub tool_results: u64,
     }
 
     /// `data` of an error. Its `message` is one line, fit to show.
@@ -186,10 +185,5 @@ wire! {
         pub cwd: String,
         /// What to put in the composer.
         pub prompt: String,
-    }
-
-    /// Commands that the session left running in the background.
-    pub struct JobList {
-        pub commands: Vec<String>,
     }
 }

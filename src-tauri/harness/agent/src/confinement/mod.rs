@@ -11,6 +11,7 @@ mod tests;
 mod trespass;
 mod uncovered;
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use belay_checkpoints::{Folder, Status};
@@ -31,6 +32,8 @@ pub struct Confinement(Mutex<State>);
 
 struct State {
     survey: Survey,
+    /// Whether this system and this folder can have a sandbox at all.
+    place: OnceCell<Result<(), String>>,
     /// Held for as long as anything may be running in the sandbox.
     baseline: Option<Baseline>,
     /// A command or an approved change is under way, and has the folder's window.
@@ -52,22 +55,30 @@ pub struct Site<'a> {
 impl Confinement {
     pub fn new(root: &Path, data_folder: &Path) -> Self {
         let survey = Survey::new(resolve(root).unwrap_or_else(|_| root.into()));
-        Self(Mutex::new(State { survey, baseline: None, paused: false, aside: data_folder.join("set-aside") }))
+        Self(Mutex::new(State {
+            survey,
+            place: OnceCell::new(),
+            baseline: None,
+            paused: false,
+            aside: data_folder.join("set-aside"),
+        }))
     }
 
     /// Whether commands can run unasked, or else why not. Does not wait for the first capture.
     pub fn availability(&self, folder: &Folder, policy: &Policy) -> Result<(), String> {
-        let survey = &mut self.0.lock().survey;
+        let state = &mut *self.0.lock();
         match folder.coverage().status {
-            Status::Capturing => check_place(survey.root()),
-            _ => describe(survey, folder, policy, &policy.snapshot()).map(drop),
+            Status::Capturing => state.check_place(),
+            _ => state.describe(folder, policy, &policy.snapshot()).map(drop),
         }
     }
 
     /// Call once the command's window is open, and follow it with [`Self::review`] however the command ends.
     pub fn sandbox(&self, folder: &Folder, policy: &Policy) -> Result<Sandbox, String> {
         let (state, rules) = (&mut *self.0.lock(), policy.snapshot());
-        let mut sandbox = describe(&mut state.survey, folder, policy, &rules)?;
+        let mut sandbox = state.describe(folder, policy, &rules)?;
+        sandbox.hidden.extend(rules.hidden_outside());
+        sandbox.readable.extend(home().into_iter().chain(git::folders_outside(&sandbox.project)));
         match &state.baseline {
             // A job may just have written an ignore file that takes lines back.
             Some(baseline) => sandbox.hidden.extend_from_slice(baseline.hidden()),
@@ -108,7 +119,7 @@ impl Confinement {
         state.paused = false;
         if state.baseline.is_some() {
             let rules = policy.snapshot();
-            if let Ok(sandbox) = describe(&mut state.survey, folder, policy, &rules) {
+            if let Ok(sandbox) = state.describe(folder, policy, &rules) {
                 state.baseline = Some(Baseline::new(&state.survey, rules, &sandbox));
             }
         }
@@ -116,6 +127,36 @@ impl Confinement {
 }
 
 impl State {
+    fn check_place(&self) -> Result<(), String> {
+        self.place.get_or_init(|| check_place(self.survey.root())).clone()
+    }
+
+    /// The part of the sandbox that lies in the project.
+    fn describe(&mut self, folder: &Folder, policy: &Policy, rules: &Snapshot) -> Result<Sandbox, String> {
+        self.check_place()?;
+        self.survey.update(folder, rules)?;
+        let settings = policy.sandbox_settings().map_err(|problem| problem.to_string())?;
+        if let Some(problem) = policy.problems().into_iter().find(|problem| problem.blocks) {
+            return Err(problem.to_string());
+        }
+        let restrictions = self.survey.restrictions()?;
+        if restrictions.len() > MOST_PATHS {
+            return Err(format!(
+                "The sandbox would have to hide or protect {} paths, and its limit is {MOST_PATHS}. \
+                 Ignore or protect whole folders instead of single files.",
+                restrictions.len()
+            ));
+        }
+        let project = self.survey.root().to_owned();
+        let (mut read_only, mut hidden) = (rules.protected(), Vec::new());
+        read_only.retain(|path| path.starts_with(&project));
+        read_only.extend(settings.read_only.then(|| project.clone()));
+        for (path, exposure) in restrictions {
+            if exposure == Exposure::Hidden { &mut hidden } else { &mut read_only }.push(path);
+        }
+        Ok(Sandbox { project, read_only, hidden, readable: Vec::new() })
+    }
+
     fn review(&mut self, site: Site<'_>) -> Vec<String> {
         let Some(baseline) = &self.baseline else { return Vec::new() };
         // Before looking: a job that ends after the look may have written after it too.
@@ -154,32 +195,6 @@ fn check_place(root: &Path) -> Result<(), String> {
         }
         _ => Ok(()),
     }
-}
-
-fn describe(survey: &mut Survey, folder: &Folder, policy: &Policy, rules: &Snapshot) -> Result<Sandbox, String> {
-    let project = survey.root().to_owned();
-    check_place(&project)?;
-    survey.update(folder, rules)?;
-    let settings = policy.sandbox_settings().map_err(|problem| problem.to_string())?;
-    if let Some(problem) = policy.problems().into_iter().find(|problem| problem.blocks) {
-        return Err(problem.to_string());
-    }
-
-    let mut sandbox = Sandbox { read_only: rules.protected(), hidden: rules.hidden_outside(), ..Sandbox::default() };
-    sandbox.read_only.retain(|path| path.starts_with(&project));
-    sandbox.read_only.extend(settings.read_only.then(|| project.clone()));
-    sandbox.readable.extend(home().into_iter().chain(git::folders_outside(&project)));
-    for (path, exposure) in survey.restrictions()? {
-        if exposure == Exposure::Hidden { &mut sandbox.hidden } else { &mut sandbox.read_only }.push(path);
-    }
-    let count = sandbox.hidden.len() + sandbox.read_only.len();
-    if count > MOST_PATHS {
-        return Err(format!(
-            "The sandbox would have to hide or protect {count} paths, and its limit is {MOST_PATHS}. \
-             Ignore or protect whole folders instead of single files."
-        ));
-    }
-    Ok(Sandbox { project, ..sandbox })
 }
 
 fn home() -> Option<PathBuf> {

@@ -176,3 +176,67 @@ fn what_the_sandbox_cannot_protect_is_named() {
         assert!(why.contains(cause), "{why}");
     }
 }
+
+#[test]
+fn zz_trial() {
+    let Ok(root) = std::env::var("TRIAL").map(PathBuf::from) else { return };
+    let top = TempDir::new().unwrap();
+    let data = top.path().join("data");
+    let limits = Limits { capture_time: Duration::from_secs(600), ..Limits::default() };
+    let world = World {
+        confinement: Confinement::new(&root, &data),
+        folder: Store::with_limits(&data.join("store"), &data, limits).folder(&root).unwrap(),
+        policy: Policy::open(Places::new(&root, &data)),
+        jobs: Jobs::new(Environment::new([""; 0])),
+        runtime: Runtime::new().unwrap(),
+        root,
+        _top: top,
+    };
+    for line in std::env::var("LINES_").unwrap_or_default().lines() {
+        let (o, n) = world.run(line);
+        println!("$ {line} => {:?} {:?} {n}", o.ending, o.obstacle);
+    }
+    let mut t: [Vec<Duration>; 6] = Default::default();
+    for _ in 0..100 {
+        let mut s = std::time::Instant::now();
+        let mut lap = |i: usize| {
+            if i < 6 {
+                t[i].push(s.elapsed());
+            }
+            s = std::time::Instant::now();
+        };
+        let w = world.observe();
+        lap(9);
+        world.confinement.availability(&world.folder, &world.policy).unwrap();
+        lap(0);
+        let sb = world.confinement.sandbox(&world.folder, &world.policy).unwrap();
+        lap(1);
+        let c = Command {
+            line: ":",
+            folder: &world.root,
+            time_limit: Duration::from_secs(9),
+            keep_running: false,
+            sandbox: Some(&sb),
+        };
+        world.runtime.block_on(world.jobs.run(c, |_| (), &CancellationToken::new())).unwrap();
+        lap(2);
+        w.close().unwrap();
+        lap(9);
+        world.confinement.review(world.site());
+        lap(3);
+        world
+            .runtime
+            .block_on(world.jobs.run(Command { sandbox: None, ..c }, |_| (), &CancellationToken::new()))
+            .unwrap();
+        lap(4);
+        std::process::Command::new("/usr/bin/bwrap")
+            .args("--ro-bind / / --dev /dev --proc /proc --unshare-all --die-with-parent /bin/true".split(' '))
+            .output()
+            .unwrap();
+        lap(5);
+    }
+    for (n, mut v) in ["avail", "sandbox", "run", "review", "outside", "bare"].into_iter().zip(t) {
+        v.sort();
+        println!("{n} {:?} max {:?}", v[50], v[99]);
+    }
+}

@@ -1,7 +1,6 @@
 //! From settings and keys to a model. Settings are read afresh each time, since another process may change them.
 
 mod auto;
-mod former;
 mod keys;
 mod saving;
 mod settings;

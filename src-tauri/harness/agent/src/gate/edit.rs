@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use belay_permissions::{Action, Decision, Verdict};
-use belay_tools::{Edit, Proposal, display_text};
+use belay_permissions::{Action, Mode, Verdict};
+use belay_tools::{Call, Edit, Proposal, display_text};
 
 use super::Passage;
 use crate::entry::CallResult;
@@ -12,18 +12,23 @@ use crate::{CallState, CallView, Error, Result, Session, blocking, diff};
 /// Past this, a client that draws its own diffs is sent ours.
 const MOST_WHOLE_TEXT_BYTES: usize = 1 << 20;
 
-pub async fn run(passage: &mut Passage<'_>, edit: Edit, decision: Decision) -> Result<CallResult> {
+pub async fn run(passage: &mut Passage<'_>, call: &Call, edit: &Edit) -> Result<CallResult> {
     let session = passage.turn.session.clone();
-    let mut proposed = propose(passage, &edit).await;
+    let decision = match passage.judge(call, false).await {
+        Ok(decision) => decision,
+        Err(refusal) => return Ok(*refusal),
+    };
+    let mut proposed = propose(passage, edit).await;
     // A failed match quotes the file, so it is as good as a read.
-    let readable = session.policy.judge(&Action::Read(edit.path().to_owned())).verdict == Verdict::Allow;
-    if decision.verdict != Verdict::Allow && (proposed.is_ok() || !readable) {
-        if let Some(refusal) = passage.refusal(decision).await {
-            return Ok(refusal);
+    let readable =
+        || session.policy.decide(&[Action::Read(edit.path().to_owned())], &Mode::Supervised).verdict == Verdict::Allow;
+    if decision.verdict != Verdict::Allow && (proposed.is_ok() || !readable()) {
+        if let Err(refusal) = passage.approve(call, &decision, None).await {
+            return Ok(*refusal);
         }
         // The user may have saved the file while the question waited.
         proposed = match proposed {
-            Ok(approved) => propose(passage, &edit).await.and_then(|now| {
+            Ok(approved) => propose(passage, edit).await.and_then(|now| {
                 let moved = || {
                     Error::invalid(format!(
                         "{} now leads to another file, so nothing was written.",
@@ -41,10 +46,10 @@ pub async fn run(passage: &mut Passage<'_>, edit: Edit, decision: Decision) -> R
     };
     passage.start()?;
     let (writer, label) = (session.clone(), session.label(Some(&passage.view.id), None));
-    Ok(match blocking(move || write(&writer, &label, &proposal).map(|()| proposal)).await {
+    Ok(match session.approved(blocking(move || write(&writer, &label, &proposal).map(|()| proposal))).await {
         Ok(Proposal { path, message, fingerprint, .. }) => {
             session.announce_changes();
-            let saw = fingerprint.filter(|_| path.to_str().is_some()).map(|fingerprint| (path, fingerprint));
+            let saw = fingerprint.map(|fingerprint| (path, fingerprint));
             CallResult { saw, ..passage.finish(CallState::Done, message) }
         }
         Err(problem) => passage.fail(format!("Nothing was written: {problem}")),
@@ -53,7 +58,7 @@ pub async fn run(passage: &mut Passage<'_>, edit: Edit, decision: Decision) -> R
 
 /// Also puts the proposal's diff on the call.
 async fn propose(passage: &mut Passage<'_>, edit: &Edit) -> Result<Proposal> {
-    let seen = passage.turn.session.state().conversation.seen.get(edit.path()).cloned();
+    let seen = passage.turn.session.state().conversation.seen(edit.path());
     let (edit, mut view) = (edit.clone(), passage.view.clone());
     let (proposal, view) = blocking(move || {
         let proposal = edit.propose(seen.as_ref()).map_err(Error::invalid)?;

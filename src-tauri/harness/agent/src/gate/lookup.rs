@@ -1,30 +1,35 @@
 //! Calls that only read.
 
-use belay_permissions::Decision;
-use belay_tools::Lookup;
+use belay_tools::{Call, Lookup, Output, ToolError};
+use tokio_util::sync::CancellationToken;
 
 use super::Passage;
 use crate::entry::CallResult;
-use crate::{CallState, blocking};
+use crate::{CallState, Session, blocking};
 
-pub async fn run(passage: &mut Passage<'_>, lookup: Lookup, decision: Decision) -> CallResult {
-    if let Some(refusal) = passage.refusal(decision).await {
-        return refusal;
+pub async fn run(passage: &mut Passage<'_>, call: &Call, lookup: &Lookup) -> CallResult {
+    let permitted = async {
+        let decision = passage.judge(call, false).await?;
+        passage.approve(call, &decision, None).await
+    };
+    if let Err(refusal) = permitted.await {
+        return *refusal;
     }
     passage.show(CallState::Running);
-    let (session, cancel) = (passage.turn.session.clone(), passage.turn.cancel.clone());
-    let run = move || {
-        let rules = session.policy.snapshot();
-        lookup.run(&|path, seen| rules.shows(path, seen), &cancel)
-    };
-    match blocking(run).await {
+    let (session, lookup, cancel) = (passage.turn.session.clone(), lookup.clone(), passage.turn.cancel.clone());
+    match blocking(move || session.look(&lookup, &cancel)).await {
         Ok(output) => {
             passage.view.meta.summary = Some(output.summary);
-            CallResult {
-                saw: output.saw.filter(|(path, _)| path.to_str().is_some()),
-                ..passage.finish(CallState::Done, output.text)
-            }
+            CallResult { saw: output.saw, ..passage.finish(CallState::Done, output.text) }
         }
         Err(problem) => passage.fail(problem),
+    }
+}
+
+impl Session {
+    /// Leaves out of searches and listings what the rules hide. Blocks.
+    pub(crate) fn look(&self, lookup: &Lookup, cancel: &CancellationToken) -> Result<Output, ToolError> {
+        let rules = self.policy.snapshot();
+        lookup.run(&|path, seen| rules.shows(path, seen), cancel)
     }
 }

@@ -2,23 +2,40 @@
 //!
 //! A call that fails is a result for the model. Only a journal that cannot be written ends the turn.
 
+mod approval;
 mod edit;
 mod lookup;
+mod own;
 mod shell;
 
 use std::path::Path;
 
 use belay_models::ToolCall;
-use belay_permissions::{Decision, Verdict};
+use belay_permissions::Verdict;
 use belay_protocol::{CallMeta, Halt};
 use belay_tools::Call;
 use futures::StreamExt;
 
-use crate::entry::{CallResult, Entry};
+use self::own::OwnCall;
+use crate::entry::{CallResult, Entry, Tool};
 use crate::session::Driving;
-use crate::{Answer, Approval, CallKind, CallState, CallView, Result, Turn, Update, wording};
+use crate::{CallKind, CallState, CallView, Result, Session, Turn, Update, wording};
 
 const MOST_PARALLEL: usize = 8;
+const LEAST_RESULT_BYTES: usize = 1000;
+
+/// What came of a call, as far as the turn loop cares.
+pub enum Effect {
+    Looked,
+    Acted,
+    Failed,
+}
+
+enum Parsed {
+    Tool(Call),
+    Own(OwnCall),
+    Broken(String),
+}
 
 /// One call on its way through the gate.
 struct Passage<'a> {
@@ -28,9 +45,19 @@ struct Passage<'a> {
     shown: bool,
 }
 
+pub fn tools() -> Vec<Tool> {
+    let tool = |tool: belay_tools::Definition| Tool {
+        name: tool.name.to_owned(),
+        description: tool.description.to_owned(),
+        schema: tool.schema,
+    };
+    belay_tools::definitions().into_iter().chain(own::definitions()).map(tool).collect()
+}
+
 /// Records a result for each call in order, until the turn is cancelled.
-pub async fn run_all(turn: &Turn, driving: &Driving, mut calls: &[ToolCall]) -> Result<()> {
-    let session = &turn.session;
+pub async fn run_all(turn: &Turn, driving: &Driving, mut calls: &[ToolCall]) -> Result<Vec<Effect>> {
+    let most_bytes = (turn.session.most_result_bytes() / calls.len().max(1)).max(LEAST_RESULT_BYTES);
+    let mut effects = Vec::new();
     while !calls.is_empty() && !turn.cancel.is_cancelled() {
         // Each is parsed and judged only when its turn comes: an earlier call may change where a path leads.
         let together =
@@ -40,10 +67,18 @@ pub async fn run_all(turn: &Turn, driving: &Driving, mut calls: &[ToolCall]) -> 
         let passages: Vec<_> = batch.iter().map(|call| pass(turn, driving, call)).collect();
         let mut results = futures::stream::iter(passages).buffered(MOST_PARALLEL);
         while let Some(result) = results.next().await {
-            session.record(driving, Entry::Result(Box::new(result?)))?;
+            let mut result = result?;
+            result.saw = result.saw.filter(|(path, _)| result.text.len() <= most_bytes && path.to_str().is_some());
+            result.text = wording::fitted(result.text, most_bytes);
+            effects.push(match (result.view.state, result.view.kind) {
+                (CallState::Failed, _) => Effect::Failed,
+                (_, CallKind::Edit | CallKind::Delete | CallKind::Execute) => Effect::Acted,
+                _ => Effect::Looked,
+            });
+            turn.session.record(driving, Entry::Result(Box::new(result)))?;
         }
     }
-    Ok(())
+    Ok(effects)
 }
 
 /// The result of a call that the turn never got to, or that a crash cut short.
@@ -51,40 +86,42 @@ pub fn unfinished(call: &ToolCall, root: &Path, halt: Halt) -> CallResult {
     halted(view_of(call, &parse(call, root)), halt, None)
 }
 
-type Parsed = std::result::Result<Call, String>;
+impl Session {
+    /// One reply's results must leave room for the rest, however small the window: a quarter of it at most.
+    pub(crate) fn most_result_bytes(&self) -> usize {
+        let state = self.state();
+        state.conversation.meter.bytes(state.window.tokens / 4)
+    }
+}
 
 fn parse(call: &ToolCall, root: &Path) -> Parsed {
     if call.cut {
-        return Err(wording::CUT_CALL.to_owned());
+        return Parsed::Broken(wording::CUT_CALL.to_owned());
     }
-    Call::parse(&call.name, &call.arguments, root).map_err(|error| error.to_string())
+    match OwnCall::parse(&call.name, &call.arguments) {
+        Some(own) => own.map_or_else(Parsed::Broken, Parsed::Own),
+        None => Call::parse(&call.name, &call.arguments, root)
+            .map_or_else(|error| Parsed::Broken(error.to_string()), Parsed::Tool),
+    }
 }
 
 fn runs_freely(turn: &Turn, call: &ToolCall) -> bool {
-    matches!(parse(call, turn.session.root()), Ok(call @ Call::Lookup(_)) if judge(turn, &call).verdict == Verdict::Allow)
-}
-
-/// The strictest verdict on anything that the call would touch.
-fn judge(turn: &Turn, call: &Call) -> Decision {
-    let decisions = call.actions().into_iter().rev().map(|action| turn.session.policy.judge(&action));
-    decisions.max_by_key(|decision| decision.verdict).expect("every call touches something")
+    let session = &turn.session;
+    matches!(parse(call, session.root()), Parsed::Tool(call @ Call::Lookup(_))
+        if session.policy.decide(&call.actions(), &session.rules_mode(false)).verdict == Verdict::Allow)
 }
 
 async fn pass(turn: &Turn, driving: &Driving, call: &ToolCall) -> Result<CallResult> {
     let parsed = parse(call, turn.session.root());
     let mut passage = Passage { turn, driving, view: view_of(call, &parsed), shown: false };
-    let call = match parsed {
-        Ok(call) => call,
-        Err(problem) => return Ok(passage.fail(problem)),
-    };
-    let decision = judge(turn, &call);
-    if decision.verdict == Verdict::Deny {
-        return Ok(passage.fail(format!("Refused: {}", decision.reason)));
-    }
-    match call {
-        Call::Lookup(lookup) => Ok(lookup::run(&mut passage, lookup, decision).await),
-        Call::Edit(edit) => edit::run(&mut passage, edit, decision).await,
-        Call::Shell(shell) => shell::run(&mut passage, shell, decision).await,
+    match parsed {
+        Parsed::Broken(problem) => Ok(passage.fail(problem)),
+        Parsed::Own(own) => own::run(&mut passage, own).await,
+        Parsed::Tool(parsed) => match &parsed {
+            Call::Lookup(lookup) => Ok(lookup::run(&mut passage, &parsed, lookup).await),
+            Call::Edit(edit) => edit::run(&mut passage, &parsed, edit).await,
+            Call::Shell(shell) => shell::run(&mut passage, call, shell.clone()).await,
+        },
     }
 }
 
@@ -93,23 +130,6 @@ impl Passage<'_> {
         self.view.state = state;
         self.turn.session.show(Update::Call { view: Box::new(self.view.clone()), first: !self.shown });
         self.shown = true;
-    }
-
-    /// Asks if the decision says to. Returns the call's result if it is not to run.
-    async fn refusal(&mut self, decision: Decision) -> Option<CallResult> {
-        if decision.verdict == Verdict::Allow {
-            return None;
-        }
-        self.show(CallState::Pending);
-        let approval = Approval { view: self.view.clone(), reason: decision.reason };
-        match self.turn.session.ask(&approval, &self.turn.cancel).await {
-            Answer::Allow => None,
-            Answer::Deny { note } => Some(halted(self.view.clone(), Halt::Denied, note)),
-            Answer::Cancelled => {
-                self.turn.cancel.cancel();
-                Some(halted(self.view.clone(), Halt::NotStarted, None))
-            }
-        }
     }
 
     /// Saved before anything changes, so that after a crash the model knows that something may have.
@@ -138,28 +158,26 @@ fn halted(mut view: CallView, halt: Halt, note: Option<String>) -> CallResult {
 }
 
 fn view_of(call: &ToolCall, parsed: &Parsed) -> CallView {
-    let parsed = parsed.as_ref().ok();
-    let kind = match parsed {
-        Some(Call::Lookup(lookup)) if lookup.is_search() => CallKind::Search,
-        Some(Call::Lookup(_)) => CallKind::Read,
-        Some(Call::Edit(edit)) if edit.is_delete() => CallKind::Delete,
-        Some(Call::Edit(_)) => CallKind::Edit,
-        Some(Call::Shell(_)) => CallKind::Execute,
-        None => CallKind::Other,
-    };
     let tool = wording::headline(&call.name);
-    CallView {
-        id: call.id.clone(),
-        title: parsed.map_or_else(|| tool.clone(), Call::title),
-        kind,
-        state: CallState::Pending,
-        path: parsed.and_then(Call::path).map(Path::to_owned).filter(|path| path.to_str().is_some()),
-        output: None,
-        meta: CallMeta {
-            tool,
-            subject: parsed.map(Call::subject).unwrap_or_default().to_owned(),
-            ..CallMeta::default()
-        },
-        texts: None,
-    }
+    let (kind, title, subject, path) = match parsed {
+        Parsed::Broken(_) => (CallKind::Other, tool.clone(), String::new(), None),
+        Parsed::Own(own) => (CallKind::Other, own.title(), own.subject(), None),
+        Parsed::Tool(call) => {
+            let kind = match call {
+                Call::Lookup(lookup) if lookup.is_search() => CallKind::Search,
+                Call::Lookup(_) => CallKind::Read,
+                Call::Edit(edit) if edit.is_delete() => CallKind::Delete,
+                Call::Edit(_) => CallKind::Edit,
+                Call::Shell(_) => CallKind::Execute,
+            };
+            (
+                kind,
+                call.title(),
+                call.subject().to_owned(),
+                call.path().filter(|path| path.to_str().is_some()).map(Path::to_owned),
+            )
+        }
+    };
+    let meta = CallMeta { tool, subject, ..CallMeta::default() };
+    CallView { id: call.id.clone(), title, kind, state: CallState::Pending, path, output: None, meta, texts: None }
 }

@@ -17,10 +17,11 @@ impl Session {
     /// Mends the session if it needs it, shows it to `client` (with its history or not), and keeps it informed.
     pub async fn attach(self: &Arc<Self>, client: Arc<dyn Client>, with_history: bool) -> Result<()> {
         let folder = self.folder();
-        let environment = self.services.environment.clone();
+        let session = self.clone();
         tokio::spawn(async move {
             tokio::time::sleep(LOGIN_SHELL_DELAY).await;
-            environment.prepare();
+            session.services.environment.prepare();
+            crate::blocking(move || session.announce_rule_problems()).await;
         });
         if !self.is_busy() {
             match self.drive().await {
@@ -30,10 +31,11 @@ impl Session {
                 Err(error) => return Err(error),
             }
         }
-        let window = self.services.connections.in_use().1;
+        self.measure_window();
+        self.compaction_settings();
         {
             let mut state = self.state();
-            state.window = window;
+
             self.replay(&state, client.as_ref(), with_history)?;
             state.add(client.clone());
         }
@@ -76,14 +78,6 @@ impl Session {
     pub(crate) fn announce_usage(&self) {
         let state = self.state();
         state.send(&self.id, &state.usage());
-    }
-
-    pub(crate) fn announce_model(&self) {
-        if let Some(name) = self.model_name() {
-            self.state().window = self.services.connections.in_use().1;
-            self.announce(&Update::Model(name));
-            self.announce_usage();
-        }
     }
 
     pub(crate) fn set_status(&self, status: Status) {
@@ -139,6 +133,12 @@ impl Session {
         if state.conversation.head != 0 {
             send(&state.usage());
         }
+        if !state.queue.is_empty() {
+            send(&state.queue_update());
+        }
+        if !state.rule_problems.is_empty() {
+            send(&Update::Event(Event::RuleProblems { problems: state.rule_problems.clone() }));
+        }
         send(&self.status_update(state));
         Ok(())
     }
@@ -168,7 +168,16 @@ impl State {
     }
 
     fn usage(&self) -> Update {
-        let (used, meta) = self.conversation.usage();
-        Update::Usage { used, size: self.window.tokens, meta: UsageMeta { size_assumed: self.window.assumed, ..meta } }
+        let ((used, meta), settings) = (self.conversation.usage(), self.compaction.0);
+        Update::Usage {
+            used,
+            size: self.window.tokens,
+            meta: UsageMeta {
+                size_assumed: self.window.assumed,
+                compacts_at: settings.automatic.then_some(settings.threshold_percent),
+                spend: self.spend,
+                ..meta
+            },
+        }
     }
 }

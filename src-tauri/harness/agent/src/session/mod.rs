@@ -1,25 +1,35 @@
 //! One live session: its state, and the right to drive it. It belongs to the harness, not to a client.
 
 mod audience;
+mod choices;
+mod jobs;
+mod queue;
 mod recovery;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use belay_checkpoints::Folder;
+use belay_config::{CompactionSettings, Problem};
 use belay_journal::{EntryId, Journal, SessionLock, SessionRecord};
-use belay_permissions::Policy;
+use belay_permissions::{Places, Policy};
 use belay_process::Jobs;
-use belay_protocol::{Event, FailureCode, Status};
+use belay_protocol::{Event, FailureCode, Spend, Status};
 use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::OwnedMutexGuard;
 use tokio_util::sync::CancellationToken;
 
+use self::choices::Choices;
+pub use self::choices::SessionOption;
+pub(crate) use self::choices::spend_of;
+use self::queue::Queued;
+use crate::confinement::Confinement;
 use crate::connection::Window;
 use crate::conversation::Conversation;
 use crate::entry::Entry;
 use crate::restore::Preview;
-use crate::{Client, Error, Result, Services, Update, blocking, timeline};
+use crate::{Client, Error, Result, Services, Update, timeline};
+use belay_tools::Finder;
 
 pub struct Session {
     pub(crate) id: String,
@@ -27,6 +37,10 @@ pub struct Session {
     pub(crate) tour: bool,
     pub(crate) services: Arc<Services>,
     pub(crate) policy: Policy,
+    pub(crate) kiro_home: Option<PathBuf>,
+    pub(crate) confinement: Confinement,
+    /// The listing for `@` mentions, and when it was last used.
+    pub(crate) finder: Mutex<Option<(std::time::Instant, Finder)>>,
     pub(crate) jobs: Jobs,
     folder: OnceLock<Folder>,
     /// Never held across an await.
@@ -37,7 +51,17 @@ pub struct Session {
 pub(crate) struct State {
     pub conversation: Conversation,
     pub title: Option<String>,
+    pub choices: Choices,
     pub window: Window,
+    /// As last read, with what was wrong in them.
+    pub compaction: (CompactionSettings, Vec<Problem>),
+    /// The user has asked for a compaction before the running turn's next request.
+    pub compaction_wanted: bool,
+    /// As clients last heard of them.
+    pub rule_problems: Vec<String>,
+    spend: Spend,
+    queue: Vec<Queued>,
+    watching_jobs: bool,
     /// Set from the arrival of a prompt until its answer.
     pub turn: Option<CancellationToken>,
     /// The latest preview, from which its diffs are drawn.
@@ -57,9 +81,18 @@ pub(crate) struct Driving {
 }
 
 impl Session {
-    pub(crate) fn open(services: Arc<Services>, record: SessionRecord) -> Arc<Self> {
+    pub(crate) fn open(services: Arc<Services>, record: SessionRecord) -> Result<Arc<Self>> {
+        let (choices, spend) = services.journal.choices_and_spend(&record.id)?;
         let root = PathBuf::from(record.folder);
+        let places = Places::new(&root, &services.data_folder);
         let state = State {
+            choices,
+            spend,
+            compaction: Default::default(),
+            compaction_wanted: false,
+            rule_problems: Vec::new(),
+            queue: Vec::new(),
+            watching_jobs: false,
             conversation: Conversation::default(),
             title: record.title,
             window: Window::of(None),
@@ -70,17 +103,20 @@ impl Session {
             clients: Vec::new(),
             unsaved: Vec::new(),
         };
-        Arc::new(Self {
+        Ok(Arc::new(Self {
             id: record.id,
             tour: record.tour,
-            policy: Policy::new(&root, &services.data_folder, std::env::home_dir().as_deref()),
+            kiro_home: places.kiro_home.clone(),
+            policy: Policy::open(places),
+            confinement: Confinement::new(&root, &services.data_folder),
+            finder: Mutex::default(),
             jobs: Jobs::new(services.environment.clone()),
             root,
             services,
             folder: OnceLock::new(),
             state: Mutex::new(state),
             driver: Arc::default(),
-        })
+        }))
     }
 
     pub fn id(&self) -> &str {
@@ -99,39 +135,22 @@ impl Session {
         self.state().status
     }
 
-    /// The model that the next turn will use, if one is set up.
-    pub fn model_name(&self) -> Option<String> {
-        if self.tour { Some(crate::tour::MODEL_NAME.to_owned()) } else { self.services.connections.in_use().0 }
-    }
-
     pub fn cancel(&self) {
         if let Some(turn) = &self.state().turn {
             turn.cancel();
         }
     }
 
-    /// The command lines that left something running.
-    pub fn background_commands(&self) -> Vec<String> {
-        self.jobs.list().into_iter().map(|job| job.command).collect()
-    }
-
-    pub async fn stop_background_commands(&self) -> Result<()> {
-        let stopped = futures::future::join_all(self.jobs.list().iter().map(|job| self.jobs.stop(job.id))).await;
-        let Some(folder) = self.folder.get().cloned().filter(|_| !stopped.is_empty()) else { return Ok(()) };
-        let id = self.id.clone();
-        Ok(blocking(move || folder.set_background_job(&id, None)).await?)
-    }
-
     pub(crate) fn is_busy(&self) -> bool {
         self.state().turn.is_some()
     }
 
-    pub(crate) async fn close(&self) {
+    pub(crate) async fn close(self: &Arc<Self>) {
         self.cancel();
         let _idle = self.driver.lock().await;
-        if let Err(error) = self.stop_background_commands().await {
-            self.announce_problem(error.message);
-        }
+        let stopped = futures::future::join_all(self.jobs.list().iter().map(|job| self.stop_job(job.id))).await;
+        stopped.into_iter().filter_map(Result::err).for_each(|error| self.announce_problem(error.message));
+        self.patrol().await;
         let mut state = self.state();
         state.send(&self.id, &Update::Event(Event::Closed));
         state.clients.clear();
@@ -183,7 +202,7 @@ impl Session {
         let saved = self.services.journal.append(&self.id, head + 1, head, entry)?;
         match &saved.body {
             Entry::Result(result) => state.forget_unsaved_call(&result.view.id),
-            Entry::Started => {}
+            Entry::Started | Entry::Plan(_) => {}
             _ => state.unsaved.clear(),
         }
         timeline::updates(&saved, false).iter().for_each(|update| state.send(&self.id, update));
@@ -211,6 +230,7 @@ impl Session {
         // The first reading moves nothing: there is no history yet that a client could have been shown.
         let watching = if state.conversation.head == 0 { Vec::new() } else { state.clients.clone() };
         state.conversation = self.services.journal.path(&self.id, head)?.into_iter().collect();
+        (state.choices, state.spend) = self.services.journal.choices_and_spend(&self.id)?;
         state.unsaved.clear();
         state.mended = false;
         watching.iter().try_for_each(|client| self.replay(&state, client.as_ref(), client.can_reset()))

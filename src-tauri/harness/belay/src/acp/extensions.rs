@@ -1,4 +1,4 @@
-//! The `_belay/` methods, each handed to the agent.
+//! The extension methods, each handed to the agent.
 
 use agent_client_protocol as acp;
 use belay_agent::{Client, Error};
@@ -32,11 +32,41 @@ impl Link {
             RewindSession(wanted) => self.session(&wanted.session_id)?.rewind(wanted.checkpoint_id).await?,
             ListChanges(wanted) => self.session(&wanted.session_id)?.changes().await?,
             DiffChange(wanted) => self.session(&wanted.session_id)?.change_diff(wanted).await?,
-            ListJobs(wanted) => JobList { commands: self.session(&wanted.session_id)?.background_commands() },
-            StopJobs(wanted) => {
-                let session = self.session(&wanted.session_id)?;
-                session.stop_background_commands().await?;
-                JobList { commands: session.background_commands() }
+            ListJobs(wanted) => JobList { jobs: self.session(&wanted.session_id)?.job_list() },
+            ReadJob(job) => JobOutput { text: self.session(&job.session_id)?.job_output(job.job_id)? },
+            StopJob(job) => {
+                let session = self.session(&job.session_id)?;
+                session.stop_job(job.job_id).await?;
+                JobList { jobs: session.job_list() }
+            },
+            FindFiles(wanted) => FileMatches { paths: self.session(&wanted.session_id)?.find_files(wanted.query).await? },
+            SteerSession(steer) => {
+                let message_id = self.session(&steer.session_id)?.steer(steer).await?;
+                Steered { queued: message_id.is_some(), message_id }
+            },
+            ClearSteering(wanted) => SteeringCleared { cleared: true, message_ids: self.session(&wanted.session_id)?.clear_queue() },
+            EditQueue(edit) => self.session(&edit.session_id)?.edit_queue(edit).map(|()| Empty {})?,
+            CompactSession(wanted) => {
+                self.session(&wanted.session_id)?.compact(self.peer.clone()).await?;
+                Compacted { success: true }
+            },
+            ListRules(wanted) => RuleList { rules: self.session(&wanted.session_id)?.rules(wanted.scope.as_deref()) },
+            ExplainCall(call) => self.session(&call.session_id)?.explain(call.capability, call.resource).await?,
+            GetPermissions(wanted) => self.session(&wanted.session_id)?.permissions().await,
+            AddRules(new) => {
+                let session = self.session(&new.session_id)?;
+                session.add_rules(&new)?;
+                session.permissions().await
+            },
+            RevokeRule(rule) => {
+                let session = self.session(&rule.session_id)?;
+                session.revoke_rule(&rule.rule_id)?;
+                session.permissions().await
+            },
+            ChoosePreset(choice) => {
+                let session = self.session(&choice.session_id)?;
+                session.choose_preset(&choice.preset, choice.scope, choice.on)?;
+                session.permissions().await
             },
             GetStorage(_) => self.agent.storage().await?,
             CapStorage(cap) => self.agent.cap_storage(cap.cap_bytes).await?,

@@ -1,7 +1,9 @@
 //! Serves the Agent Client Protocol to one client. The only place that knows ACP's types.
 
+mod approval;
 mod extensions;
 mod peer;
+mod prompt;
 mod sessions;
 mod updates;
 
@@ -88,7 +90,7 @@ impl Link {
             .close(schema::SessionCloseCapabilities::new());
         let capabilities = schema::AgentCapabilities::new()
             .load_session(true)
-            .prompt_capabilities(schema::PromptCapabilities::new().embedded_context(true))
+            .prompt_capabilities(schema::PromptCapabilities::new().embedded_context(true).image(true))
             .session_capabilities(sessions)
             .meta(meta(json!({"version": 1, "methods": belay_protocol::METHOD_NAMES})));
         schema::InitializeResponse::new(ProtocolVersion::V1)

@@ -5,17 +5,13 @@ use agent_client_protocol::v1::schema::*;
 use agent_client_protocol::{self as acp, UntypedMessage};
 use belay_agent::{Answer, Approval, Client, Update};
 use belay_protocol::{
-    AnswerMeta, ApprovalMeta, ClientExtensions, Event, GetKey, KeyAnswer, KeyRequest, Method, SESSION_EVENT,
-    SessionEvent,
+    AnswerMeta, ClientExtensions, Event, GetKey, KeyAnswer, KeyRequest, Method, SESSION_EVENT, SessionEvent, StopCause,
 };
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use parking_lot::Mutex;
 
-use super::{from_meta, meta, updates};
-
-const ALLOW: &str = "allow";
-const DENY: &str = "deny";
+use super::{approval, from_meta, updates};
 
 pub struct Peer {
     connection: ConnectionTo<acp::Client>,
@@ -26,6 +22,7 @@ pub struct Peer {
 struct Abilities {
     extensions: ClientExtensions,
     notices: bool,
+    compaction: bool,
 }
 
 impl Peer {
@@ -35,7 +32,8 @@ impl Peer {
 
     pub fn introduce(&self, capabilities: &ClientCapabilities) {
         let notices = capabilities.session.as_ref().is_some_and(|session| session.notices.is_some());
-        *self.abilities.lock() = Abilities { extensions: from_meta(capabilities.meta.as_ref()), notices };
+        let compaction = capabilities.session.as_ref().is_some_and(|session| session.compaction.is_some());
+        *self.abilities.lock() = Abilities { extensions: from_meta(capabilities.meta.as_ref()), notices, compaction };
     }
 
     /// A send fails only when the client has gone, which the session outlives.
@@ -53,7 +51,7 @@ impl Peer {
         self.send(session, update);
     }
 
-    fn takes_events(&self) -> bool {
+    pub fn takes_events(&self) -> bool {
         self.abilities.lock().extensions.events
     }
 }
@@ -68,7 +66,25 @@ impl Client for Peer {
                 );
                 message.and_then(|message| self.connection.send_notification(message)).ok();
             }
-            (Update::Event(Event::Problem { message }), false) => self.notice(session, message),
+            (
+                Update::Event(Event::Problem { message } | Event::Stopped { cause: StopCause::Looping, message }),
+                false,
+            ) => self.notice(session, message),
+            (Update::Event(Event::RuleProblems { problems }), false) => {
+                problems.iter().for_each(|problem| self.notice(session, problem))
+            }
+            (Update::Event(Event::ModelChosen { model, why: Some(why) }), false) => {
+                self.notice(session, &format!("{model} answers. {why}"))
+            }
+            (Update::Event(Event::Compacted { summary, .. }), false) if self.abilities.lock().compaction => {
+                self.send(session, updates::compacted(summary))
+            }
+            (Update::Event(Event::Compacted { before, after, .. }), false) => {
+                self.notice(
+                    session,
+                    &format!("The older conversation was summarised, from {before} tokens to about {after}."),
+                );
+            }
             (Update::Event(Event::Retrying { wait_ms, reason, .. }), false) => {
                 self.notice(session, &format!("{reason} The answer starts again in {} s.", wait_ms.div_ceil(1000)));
             }
@@ -82,29 +98,13 @@ impl Client for Peer {
         self.takes_events()
     }
 
-    fn approve(&self, session: &str, approval: &Approval) -> BoxFuture<'static, Answer> {
-        let options = vec![
-            PermissionOption::new(ALLOW, "Allow once", PermissionOptionKind::AllowOnce),
-            PermissionOption::new(DENY, "Deny", PermissionOptionKind::RejectOnce),
-        ];
-        let request = RequestPermissionRequest::new(
-            session.to_owned(),
-            updates::call_update(&approval.view, self.takes_events()),
-            options,
-        )
-        .meta(meta(ApprovalMeta { reason: approval.reason.clone() }));
-        let answer = self.connection.send_request(request).block_task().map(|response| match response {
-            Ok(RequestPermissionResponse { outcome: RequestPermissionOutcome::Selected(chosen), .. })
-                if &*chosen.option_id.0 == ALLOW =>
-            {
-                Answer::Allow
-            }
-            Ok(RequestPermissionResponse { outcome: RequestPermissionOutcome::Cancelled, .. }) => Answer::Cancelled,
-            Ok(response) => Answer::Deny {
-                note: from_meta::<AnswerMeta>(response.meta.as_ref()).note.filter(|note| !note.trim().is_empty()),
-            },
+    fn approve(&self, session: &str, asked: &Approval) -> BoxFuture<'static, Answer> {
+        let request = approval::request(session, asked, self.takes_events());
+        let offered = request.options.clone();
+        let answer = self.connection.send_request(request).block_task().map(move |response| match response {
+            Ok(response) => approval::answer(&offered, response),
             Err(error) if acp::is_incoming_transport_closed(&error) => Answer::Cancelled,
-            Err(_) => Answer::Deny { note: None },
+            Err(_) => Answer::Decided { allowed: false, always: false, details: AnswerMeta::default() },
         });
         answer.boxed()
     }

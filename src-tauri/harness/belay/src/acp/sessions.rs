@@ -1,32 +1,38 @@
 //! ACP's own session methods.
 
-use std::fmt::Write;
 use std::path::Path;
 use std::sync::Arc;
 
 use agent_client_protocol::RequestCancellation;
 use agent_client_protocol::v1::schema::*;
-use belay_agent::{Error, Prompt, Session};
-use belay_protocol::{OpenedMeta, SessionMeta, StopCause};
+use belay_agent::{Error, Session};
+use belay_protocol::{OpenedMeta, RuleScope, SessionMeta, StopCause};
+use serde::Deserialize;
 
-use super::{Link, Result, meta, updates};
+use super::{Link, Result, meta, prompt, updates};
 
 impl Link {
     pub(super) async fn new_session(self, request: NewSessionRequest) -> Result<NewSessionResponse> {
         let session = self.agent.new_session(&request.cwd)?;
+        if let Err(error) = apply_presets(&session, request.meta.as_ref()) {
+            self.agent.delete(session.id()).await?;
+            return Err(error.into());
+        }
         let (options, meta) = self.open(&session, false, &request.mcp_servers).await?;
         Ok(NewSessionResponse::new(session.id().to_owned()).config_options(options).meta(meta))
     }
 
     pub(super) async fn load(self, request: LoadSessionRequest) -> Result<LoadSessionResponse> {
-        let (options, meta) =
-            self.open(&self.agent.session(&request.session_id.0)?, true, &request.mcp_servers).await?;
+        let session = self.agent.session(&request.session_id.0)?;
+        apply_presets(&session, request.meta.as_ref())?;
+        let (options, meta) = self.open(&session, true, &request.mcp_servers).await?;
         Ok(LoadSessionResponse::new().config_options(options).meta(meta))
     }
 
     pub(super) async fn resume(self, request: ResumeSessionRequest) -> Result<ResumeSessionResponse> {
-        let (options, meta) =
-            self.open(&self.agent.session(&request.session_id.0)?, false, &request.mcp_servers).await?;
+        let session = self.agent.session(&request.session_id.0)?;
+        apply_presets(&session, request.meta.as_ref())?;
+        let (options, meta) = self.open(&session, false, &request.mcp_servers).await?;
         Ok(ResumeSessionResponse::new().config_options(options).meta(meta))
     }
 
@@ -56,15 +62,12 @@ impl Link {
         self,
         request: SetSessionConfigOptionRequest,
     ) -> Result<SetSessionConfigOptionResponse> {
-        let model = self.session(&request.session_id.0)?.model_name();
-        match request.value {
-            SessionConfigOptionValue::ValueId { value }
-                if &*request.config_id.0 == "model" && model.as_deref() == Some(&value.0) =>
-            {
-                Ok(SetSessionConfigOptionResponse::new(updates::options(model.as_deref())))
-            }
-            _ => Err(Error::invalid(format!("{:?} does not offer that value.", request.config_id.0)).into()),
-        }
+        let SessionConfigOptionValue::ValueId { value } = request.value else {
+            return Err(Error::invalid("None of Belay's options is a boolean.").into());
+        };
+        let session = self.session(&request.session_id.0)?;
+        session.choose(&request.config_id.0, &value.0)?;
+        Ok(SetSessionConfigOptionResponse::new(updates::options(&session.options())))
     }
 
     /// The turn begins before this returns, so that a cancel right behind the prompt finds it.
@@ -73,10 +76,10 @@ impl Link {
         request: PromptRequest,
         withdrawn: RequestCancellation,
     ) -> Result<impl Future<Output = Result<PromptResponse>> + use<>> {
-        let prompt = read_prompt(request.prompt).map_err(Error::withdrawing_prompt)?;
+        let draft = prompt::read(request.prompt, !self.peer.takes_events()).map_err(Error::withdrawing_prompt)?;
         let session = self.agent.session(&request.session_id.0).map_err(Error::withdrawing_prompt)?;
         session.inform(self.peer.clone());
-        let turn = session.begin_turn()?;
+        let turn = session.begin_turn(self.peer.clone())?;
         Ok(async move {
             let on_withdrawal = async {
                 withdrawn.cancelled().await;
@@ -84,13 +87,13 @@ impl Link {
                 std::future::pending().await
             };
             let ending = tokio::select! {
-                ending = turn.run(prompt, self.peer.as_ref()) => ending?,
+                ending = turn.run(draft) => ending?,
                 never = on_withdrawal => never,
             };
             Ok(PromptResponse::new(match ending {
                 None => StopReason::EndTurn,
                 Some(StopCause::OutputLimit) => StopReason::MaxTokens,
-                Some(StopCause::RequestLimit) => StopReason::MaxTurnRequests,
+                Some(StopCause::RequestLimit | StopCause::Looping) => StopReason::MaxTurnRequests,
                 Some(StopCause::Refused) => StopReason::Refusal,
                 Some(StopCause::Cancelled | StopCause::Interrupted | StopCause::Failed) => StopReason::Cancelled,
             }))
@@ -113,41 +116,20 @@ impl Link {
             }
         });
         let opened = OpenedMeta { folder: session.root().display().to_string(), tour: session.is_tour() };
-        Ok((updates::options(session.model_name().as_deref()), meta(opened)))
+        Ok((updates::options(&session.options()), meta(opened)))
     }
 }
 
-/// A link becomes its path in the text. Embedded text follows the prompt, for the model alone.
-fn read_prompt(blocks: Vec<ContentBlock>) -> belay_agent::Result<Prompt> {
-    let name = |uri: String| {
-        let path =
-            url::Url::parse(&uri).ok().filter(|url| url.scheme() == "file").and_then(|url| url.to_file_path().ok());
-        path.map_or(uri, |path| path.display().to_string())
-    };
-    let (mut parts, mut attached) = (Vec::<String>::new(), String::new());
-    for block in blocks {
-        parts.push(match block {
-            ContentBlock::Text(text) => text.text,
-            ContentBlock::ResourceLink(link) => name(link.uri),
-            ContentBlock::Resource(EmbeddedResource {
-                resource: EmbeddedResourceResource::TextResourceContents(file),
-                ..
-            }) => {
-                let name = name(file.uri);
-                write!(attached, "\n\n<attached source={name:?}>\n{}\n</attached>", file.text)
-                    .expect("a string takes any text");
-                name
-            }
-            ContentBlock::Resource(EmbeddedResource {
-                resource: EmbeddedResourceResource::BlobResourceContents(file),
-                ..
-            }) => name(file.uri),
-            _ => return Err(Error::invalid("A prompt can hold text and files, but not images or sound.")),
-        });
+/// Kiro's `policyPreset` turns presets on for the session.
+fn apply_presets(session: &Session, meta: Option<&Meta>) -> belay_agent::Result<()> {
+    let Some(presets) = meta.and_then(|meta| meta.get("kiro")?.get("policyPreset")) else { return Ok(()) };
+    let ids = Vec::<String>::deserialize(presets)
+        .map_err(|_| Error::invalid("policyPreset must be a list of preset ids."))?;
+    for (index, id) in ids.iter().enumerate() {
+        if let Err(error) = session.choose_preset(id, RuleScope::Session, true) {
+            ids[..index].iter().try_for_each(|id| session.choose_preset(id, RuleScope::Session, false))?;
+            return Err(error);
+        }
     }
-    let text = parts.into_iter().reduce(|text, part| {
-        let apart = text.ends_with(char::is_whitespace) || part.starts_with(char::is_whitespace);
-        text + if apart { "" } else { " " } + &part
-    });
-    Ok(Prompt { text: text.unwrap_or_default(), attached })
+    Ok(())
 }

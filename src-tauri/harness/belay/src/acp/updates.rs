@@ -1,17 +1,19 @@
 //! The agent's updates in ACP's shapes. `extended` means that the client takes Belay's events and hunks.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use agent_client_protocol::v1::schema::*;
-use belay_agent::{COMMANDS, CallKind, CallState, CallView, Update};
+use belay_agent::{COMMANDS, CallKind, CallState, CallView, SessionOption, Step, StepStatus, Update};
 use belay_protocol::CallMeta;
 
-use super::meta;
+use super::{approval, meta};
 
 pub fn to_acp(update: &Update, extended: bool) -> Option<SessionUpdate> {
     let chunk =
         |id: &str, text: &str| ContentChunk::new(text.to_owned().into()).message_id(MessageId::new(id.to_owned()));
     Some(match update {
         // A plain client already shows the prompt that it sent.
-        Update::Prompt { replayed: false, .. } if !extended => return None,
+        Update::Prompt { replayed: false, meta: prompt, .. } if !extended && !prompt.steered => return None,
         Update::Prompt { text, meta: prompt, .. } => {
             SessionUpdate::UserMessageChunk(chunk(&format!("p{}", prompt.checkpoint_id), text).meta(meta(prompt)))
         }
@@ -19,11 +21,14 @@ pub fn to_acp(update: &Update, extended: bool) -> Option<SessionUpdate> {
         Update::Thought { message_id, text } => SessionUpdate::AgentThoughtChunk(chunk(message_id, text)),
         Update::Call { view, first: true } => SessionUpdate::ToolCall(call_update(view, extended).try_into().ok()?),
         Update::Call { view, first: false } => SessionUpdate::ToolCallUpdate(call_update(view, extended)),
-        Update::Usage { used, size, meta: parts } => {
-            SessionUpdate::UsageUpdate(UsageUpdate::new(*used, *size).meta(meta(parts)))
-        }
+        Update::Usage { used, size, meta: parts } => SessionUpdate::UsageUpdate(
+            UsageUpdate::new(*used, *size)
+                .cost(parts.spend.cost.map(|dollars| Cost::new(dollars, "USD")))
+                .meta(meta(parts)),
+        ),
         Update::Title(title) => SessionUpdate::SessionInfoUpdate(SessionInfoUpdate::new().title(title.clone())),
-        Update::Model(name) => SessionUpdate::ConfigOptionUpdate(ConfigOptionUpdate::new(options(Some(name)))),
+        Update::Options(offered) => SessionUpdate::ConfigOptionUpdate(ConfigOptionUpdate::new(options(offered))),
+        Update::Plan(steps) => SessionUpdate::Plan(Plan::new(steps.iter().map(plan_entry).collect())),
         Update::Event(_) => return None,
     })
 }
@@ -56,7 +61,12 @@ pub fn call_update(view: &CallView, extended: bool) -> ToolCallUpdate {
     if view.kind == CallKind::Execute {
         fields = fields.raw_input(serde_json::json!({"command": view.meta.subject}));
     }
-    ToolCallUpdate::new(view.id.clone(), fields.content(plain_content(view)))
+    let denial = view.meta.denied_by.as_ref().map(|rule| {
+        let mut denial = approval::kiro_rule(&rule.capability, &view.meta.subject, Some(rule));
+        denial["effect"] = "deny".into();
+        Meta::from_iter([("kiro".to_owned(), serde_json::json!({"policyDenial": denial}))])
+    });
+    ToolCallUpdate::new(view.id.clone(), fields.content(plain_content(view))).meta(denial)
 }
 
 /// A plain client draws text as Markdown, so output and commands are fenced.
@@ -83,17 +93,37 @@ fn fenced(language: &str, text: &str) -> String {
     format!("{fence}{language}\n{}\n{fence}", text.trim_end_matches('\n'))
 }
 
-pub fn options(model: Option<&str>) -> Vec<SessionConfigOption> {
-    let select = |name: &str| {
-        SessionConfigOption::select(
-            "model",
-            "Model",
-            name.to_owned(),
-            vec![SessionConfigSelectOption::new(name.to_owned(), name)],
-        )
-        .category(SessionConfigOptionCategory::Model)
+pub fn options(options: &[SessionOption]) -> Vec<SessionConfigOption> {
+    let select = |option: &SessionOption| {
+        let values = option.values.iter().map(|value| {
+            SessionConfigSelectOption::new(value.id.clone(), &value.name).description(value.description.clone())
+        });
+        let category = match option.id {
+            "mode" => SessionConfigOptionCategory::Mode,
+            "model" => SessionConfigOptionCategory::Model,
+            _ => SessionConfigOptionCategory::ThoughtLevel,
+        };
+        SessionConfigOption::select(option.id, option.name, option.current.clone(), values.collect::<Vec<_>>())
+            .category(category)
     };
-    model.map(select).into_iter().collect()
+    options.iter().map(select).collect()
+}
+
+pub fn compacted(summary: &str) -> SessionUpdate {
+    // The same in a replay as it was live.
+    let id = format!("{:x}", BuildHasherDefault::<DefaultHasher>::new().hash_one(summary));
+    SessionUpdate::CompactionUpdate(
+        CompactionUpdate::new(id, CompactionStatus::Completed).summary(vec![ContentBlock::from(summary.to_owned())]),
+    )
+}
+
+fn plan_entry(step: &Step) -> PlanEntry {
+    let status = match step.status {
+        StepStatus::Pending => PlanEntryStatus::Pending,
+        StepStatus::InProgress => PlanEntryStatus::InProgress,
+        StepStatus::Completed => PlanEntryStatus::Completed,
+    };
+    PlanEntry::new(&step.text, PlanEntryPriority::Medium, status)
 }
 
 pub fn commands() -> SessionUpdate {

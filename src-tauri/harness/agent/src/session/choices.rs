@@ -1,0 +1,154 @@
+//! What the user has chosen for a session, and what it has cost. A restore takes back neither.
+
+use belay_models::{Effort, Reply};
+use belay_protocol::{Mode, Spend};
+use serde::{Deserialize, Serialize};
+
+use super::{Driving, Session};
+use crate::entry::Entry;
+use crate::{Error, Result, Update, tour};
+
+const MODES: [(Mode, &str, &str, &str); 3] = [
+    (Mode::Supervised, "supervised", "Supervised", "Asks before edits and commands that no rule allows"),
+    (Mode::Autopilot, "autopilot", "Autopilot", "Edits the project and runs commands in a sandbox without asking"),
+    (Mode::Plan, "plan", "Plan", "Reads and proposes a plan; changes nothing"),
+];
+const DEFAULT_EFFORT: &str = "default";
+
+/// Stored for good.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Choices {
+    pub mode: Mode,
+    /// Empty for the default, which follows the settings.
+    pub model: String,
+    pub effort: Option<Effort>,
+}
+
+/// Something that the user can choose, and among what.
+#[derive(Clone, Debug)]
+pub struct SessionOption {
+    /// `mode`, `model` or `effort`.
+    pub id: &'static str,
+    pub name: &'static str,
+    pub current: String,
+    pub values: Vec<OptionValue>,
+}
+
+#[derive(Clone, Debug)]
+pub struct OptionValue {
+    pub id: String,
+    pub name: String,
+    pub description: Option<String>,
+}
+
+impl Session {
+    pub fn options(&self) -> Vec<SessionOption> {
+        let choices = self.state().choices.clone();
+        let value = |id: &str, name: &str, description: &str| OptionValue {
+            id: id.to_owned(),
+            name: name.to_owned(),
+            description: Some(description.to_owned()).filter(|text| !text.is_empty()),
+        };
+        let option = |id, name, current: &str, values| SessionOption { id, name, current: current.to_owned(), values };
+        let mode = MODES.iter().find(|(mode, ..)| *mode == choices.mode).expect("every mode is listed").1;
+        let mut options =
+            vec![option("mode", "Mode", mode, MODES.map(|(_, id, name, about)| value(id, name, about)).into())];
+        if self.tour {
+            options.push(option(
+                "model",
+                "Model",
+                tour::MODEL_NAME,
+                vec![value(tour::MODEL_NAME, tour::MODEL_NAME, "")],
+            ));
+            return options;
+        }
+        let offered = self.services.connections.options();
+        let Some(current) = Some(choices.model).filter(|model| !model.is_empty()).or(offered.default) else {
+            return options;
+        };
+        let mut models: Vec<_> =
+            offered.options.iter().map(|model| value(&model.id, &model.label, &model.connection)).collect();
+        let chosen = offered.options.iter().find(|model| model.id == current);
+        models.extend(chosen.is_none().then(|| value(&current, &current, "No longer set up")));
+        options.push(option("model", "Model", &current, models));
+        if let Some(efforts) = chosen.map(|model| model.efforts).filter(|efforts| !efforts.is_empty()) {
+            let current = choices.effort.filter(|effort| efforts.contains(effort)).map_or(DEFAULT_EFFORT, Effort::id);
+            let levels = efforts.iter().map(|effort| value(effort.id(), effort.label(), ""));
+            options.push(option(
+                "effort",
+                "Effort",
+                current,
+                [value(DEFAULT_EFFORT, "Default effort", "")].into_iter().chain(levels).collect(),
+            ));
+        }
+        options
+    }
+
+    /// It holds from the next call or request, in mid-turn too. The mode is also remembered for the project.
+    pub fn choose(&self, option: &str, value: &str) -> Result<()> {
+        let offered = self.options().into_iter().find(|offered| offered.id == option);
+        let offered = offered.ok_or_else(|| Error::invalid(format!("This session has no option {option:?}.")))?;
+        if !offered.values.iter().any(|offered| offered.id == value) {
+            let ids: Vec<_> = offered.values.into_iter().map(|value| value.id).collect();
+            return Err(Error::invalid(format!(
+                "The {option} cannot be {value:?}. Choose one of: {}.",
+                ids.join(", ")
+            )));
+        }
+        let mut choices = self.state().choices.clone();
+        match (option, MODES.iter().find(|(_, id, ..)| *id == value)) {
+            ("mode", Some((mode, ..))) => {
+                choices.mode = *mode;
+                self.services.journal.set_project_choices(&self.id, &Choices { mode: *mode, ..Choices::default() })?;
+            }
+            ("model", _) => choices.model = value.to_owned(),
+            _ => choices.effort = Effort::from_id(value),
+        }
+        self.services.journal.set_choices(&self.id, &choices)?;
+        self.state().choices = choices;
+        self.announce_options();
+        Ok(())
+    }
+
+    pub(crate) fn announce_options(&self) {
+        self.measure_window();
+        self.announce(&Update::Options(self.options()));
+        self.announce_usage();
+    }
+
+    pub(super) fn measure_window(&self) {
+        let model = {
+            let state = self.state();
+            let on_auto = state.choices.model == crate::connection::AUTO;
+            state.conversation.model.clone().filter(|_| on_auto).unwrap_or_else(|| state.choices.model.clone())
+        };
+        let window = self.services.connections.window(&model);
+        self.state().window = window;
+    }
+
+    /// Tells the model of the mode, if it is not the one that it knows of.
+    pub(crate) fn record_mode(&self, driving: &Driving) -> Result<()> {
+        let (chosen, known) = {
+            let state = self.state();
+            (state.choices.mode, state.conversation.mode)
+        };
+        if chosen == known { Ok(()) } else { self.record(driving, Entry::Mode(chosen)).map(drop) }
+    }
+
+    pub(crate) fn add_spend(&self, reply: &Reply) -> Result<()> {
+        let Some(more) = spend_of(reply) else { return Ok(()) };
+        let spend = &mut self.state().spend;
+        *spend = Spend {
+            input: spend.input.saturating_add(more.input),
+            cached: spend.cached.saturating_add(more.cached),
+            output: spend.output.saturating_add(more.output),
+            cost: spend.cost.into_iter().chain(more.cost).reduce(|sum, cost| sum + cost),
+        };
+        Ok(self.services.journal.set_spend(&self.id, spend)?)
+    }
+}
+
+pub(crate) fn spend_of(reply: &Reply) -> Option<Spend> {
+    reply.usage.map(|usage| Spend { input: usage.input, cached: usage.cached, output: usage.output, cost: reply.cost })
+}
