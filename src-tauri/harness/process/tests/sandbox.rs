@@ -95,7 +95,12 @@ async fn only_the_project_and_a_private_temporary_folder_can_be_written() {
             world.path("made").exists() && !world.path("../outside/escaped").exists() && !Path::new(&note).exists()
         );
     }
-    assert_eq!(World::new().run("touch ../outside/a").await.obstacle, Some(Obstacle::ReadOnly));
+    let world = World::new();
+    assert_eq!(world.run("touch ../outside/a").await.obstacle, Some(Obstacle::ReadOnly));
+    assert_eq!(
+        world.succeeds("test ! -w /proc/sys/kernel/core_pattern && ls /dev/fd/ >/dev/stdout").await,
+        "0\n1\n2\n3\n"
+    );
 }
 
 #[tokio::test]

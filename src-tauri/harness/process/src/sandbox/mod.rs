@@ -72,6 +72,8 @@ pub(crate) struct Enclosure {
 
 impl Enclosure {
     pub(crate) fn new() -> io::Result<Self> {
+        #[cfg(unix)]
+        crate::platform::withhold_inherited_files()?;
         Ok(Self { shared: system::Shared::default(), scratch: private_folder("tmp")?, logs: private_folder("logs")? })
     }
 

@@ -5,11 +5,13 @@ mod reaper;
 
 use std::fs::File;
 use std::io::{self, PipeReader};
+use std::os::fd::BorrowedFd;
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::sync::{Arc, LazyLock};
 
 use parking_lot::Mutex;
+use rustix::io::{FdFlags, fcntl_setfd};
 use rustix::process::{Pid, test_kill_process_group};
 use tokio::io::AsyncReadExt;
 use tokio::net::unix::pipe::Receiver;
@@ -87,6 +89,18 @@ impl Drop for Tree {
 /// Ends `trees`, and every daemon whose mark starts with `mark`.
 pub(crate) fn end_all(mark: &str, trees: &[Arc<Tree>]) {
     reaper::end(mark, &trees.iter().filter_map(|tree| tree.living_group()).collect::<Vec<_>>());
+}
+
+/// Keeps from all children the open files and sockets that whoever started the harness left to it.
+pub(crate) fn withhold_inherited_files() -> io::Result<()> {
+    for entry in std::fs::read_dir("/dev/fd")? {
+        if let Some(number @ 3..) = entry?.file_name().to_str().and_then(|name| name.parse().ok()) {
+            #[expect(unsafe_code, reason = "should the number be closed or reused meanwhile, the flag does no harm")]
+            let file = unsafe { BorrowedFd::borrow_raw(number) };
+            _ = fcntl_setfd(file, FdFlags::CLOEXEC);
+        }
+    }
+    Ok(())
 }
 
 /// Gives the child a process group of its own and no controlling terminal.

@@ -32,8 +32,10 @@ impl Anchor {
         let identity = identity(project)?;
         let mut command = Command::new(program("bwrap")?);
         command.args(["--unshare-user", "--unshare-net", "--unshare-pid", "--unshare-ipc", "--as-pid-1"]);
+        // For any other user, making `/dev` takes a second user namespace, from which the rest could not be entered.
+        command.args(["--uid", "0", "--gid", "0"]);
         // Commands' views are built from this one, so not even a link that misleads the building can write elsewhere.
-        command.args(["--cap-drop", "ALL", "--ro-bind", "/", "/", "--dev-bind", "/dev", "/dev", "--proc", "/proc"]);
+        command.args(["--cap-drop", "ALL", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"]);
         command.arg("--bind").args([project, project]).arg("--bind").args([scratch, scratch]);
         pass(&mut command, "--info-fd", info_writer.into());
         command.args(["/bin/sh", "-c", SCRIPT, "belay-sandbox"]).env_clear().env("PATH", PROGRAM_FOLDERS.join(":"));

@@ -16,6 +16,7 @@ use std::process::Command;
 use parking_lot::Mutex;
 use rustix::fs::{MemfdFlags, memfd_create};
 use rustix::io::{FdFlags, fcntl_setfd};
+use rustix::process::{getgid, getuid};
 
 use super::{Sandbox, variables};
 use crate::environment::Variables;
@@ -52,6 +53,7 @@ impl Shared {
         // A user namespace for each command keeps it out of the others' memory and views of the files.
         let mut options = Options::default();
         options.add(["--unshare-user", "--cap-drop", "ALL"]);
+        options.add(["--uid", &getuid().as_raw().to_string(), "--gid", &getgid().as_raw().to_string()]);
         mounts::add(&mut options, sandbox, scratch)?;
         options.add([OsStr::new("--chdir"), folder.as_ref()]);
         // As options, variables such as LD_PRELOAD do not act on the programs that build the sandbox.

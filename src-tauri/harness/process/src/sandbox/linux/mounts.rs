@@ -40,7 +40,8 @@ pub(super) fn prepare(scratch: &Path) -> io::Result<bool> {
 
 pub(super) fn add(options: &mut Options, sandbox: &Sandbox, scratch: &Path) -> io::Result<()> {
     let (layers, pins) = plan(wanted(sandbox)?);
-    options.add(["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"]);
+    // The session's `/proc` comes along read-only: root could change the kernel's settings there without any capability.
+    options.add(["--ro-bind", "/", "/", "--dev-bind", "/dev", "/dev"]);
     let mut blanks = Vec::new();
     for (index, (path, layer)) in layers.iter().enumerate() {
         let mut mount = |how: &str, source: &Path| options.add([OsStr::new(how), source.as_ref(), path.as_ref()]);
@@ -96,7 +97,8 @@ fn wanted(sandbox: &Sandbox) -> io::Result<BTreeSet<(PathBuf, Layer)>> {
 
 /// Where `path` leads, if anywhere. For a path in a closed folder it is that folder, which its owner could open again.
 fn existing(path: &Path) -> io::Result<Option<PathBuf>> {
-    match (fs::canonicalize(path), path.parent()) {
+    // Most do not exist, which one call tells.
+    match (fs::metadata(path).and_then(|_| fs::canonicalize(path)), path.parent()) {
         (Ok(found), _) => Ok(Some(found)),
         (Err(error), Some(parent)) if error.kind() == ErrorKind::PermissionDenied => existing(parent),
         (Err(error), _) if error.kind() == ErrorKind::InvalidFilename => Err(error),
