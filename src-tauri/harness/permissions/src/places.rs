@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 
 use sha2::{Digest, Sha256};
+use soft_canonicalize::soft_canonicalize;
 
 use crate::secrets;
 
@@ -47,7 +48,16 @@ impl Places {
 ///
 /// Tools act on this very path, so what was judged is what is touched.
 pub fn resolve(path: &Path) -> io::Result<PathBuf> {
-    soft_canonicalize::soft_canonicalize(path)
+    const MOST_LINKS: usize = 40;
+    let mut path = path.to_owned();
+    for _ in 0..MOST_LINKS {
+        let resolved = soft_canonicalize(&path)?;
+        // The library stops at a link into a folder that is missing, but a command could make that folder first.
+        let links = resolved.ancestors().take(if path.exists() { 0 } else { usize::MAX });
+        let Some(link) = links.filter(|above| above.is_symlink()).last() else { return Ok(resolved) };
+        path = link.with_file_name("").join(link.read_link()?).join(resolved.strip_prefix(link).unwrap_or(link));
+    }
+    Err(io::Error::other("it passes through too many links"))
 }
 
 /// The places, looked up on disk.

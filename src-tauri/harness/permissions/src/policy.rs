@@ -31,16 +31,6 @@ impl Policy {
         Self { sources: Mutex::new(Sources::new(places)), ignore_files: Arc::default(), dialect: Dialect::NATIVE }
     }
 
-    /// As [`Self::open`], with the other places taken from the environment.
-    pub fn new(project: &Path, data: &Path, home: Option<&Path>) -> Self {
-        Self::open(Places { home: home.map(Into::into), ..Places::new(project, data) })
-    }
-
-    /// As [`Self::decide`], for one action when supervised.
-    pub fn judge(&self, action: &Action) -> Decision {
-        self.decide(std::slice::from_ref(action), &Mode::Supervised)
-    }
-
     /// The verdict on a call that would do all of `actions`.
     pub fn decide(&self, actions: &[Action], mode: &Mode) -> Decision {
         judge::decide(&self.snapshot(), self.dialect, actions, mode)

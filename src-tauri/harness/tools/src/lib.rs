@@ -19,7 +19,7 @@ pub use belay_process::shell_name;
 pub use catalogue::{Definition, definitions};
 pub use document::display_text;
 pub use edit::{Edit, Proposal};
-pub use lookup::{Filter, Lookup, Output};
+pub use lookup::{Filter, Finder, Lookup, Output};
 pub use shell::{Shell, ShellOutput};
 
 /// A tool call whose arguments make sense, sorted by how it is run.

@@ -25,13 +25,14 @@ impl Judge<'_> {
         let mut restrictable = [spellings(&command.words), allowable.to_vec(), vec![command.typed.clone()]].concat();
         let (mut kind, mut escalation, mut stays_inside) = (Kind::Reads, None, true);
         for folder in &command.folders {
-            let words: Vec<_> = command.words.iter().flat_map(|word| word.expanded(folder, powershell)).collect();
+            let words: Vec<_> =
+                command.words.iter().flat_map(|word| word.expanded(folder, powershell, &mut self.budget)).collect();
             if words.iter().any(|word| word.value == Value::Found) {
                 restrictable.extend(spellings(&words));
             }
             let usage = programs::usage(&words, folder, powershell);
             let only_moves = words.first().is_some_and(|word| matches!(&*word.text, "cd" | "Set-Location"));
-            stays_inside &= self.operands(&usage) && (only_moves || self.is_inside(&usage.folder));
+            stays_inside &= self.operands(&usage, &command.words) && (only_moves || self.is_inside(&usage.folder));
             (kind, escalation) = (kind.max(usage.kind), escalation.or(usage.escalation));
         }
         if !command.variables.is_empty() {
@@ -83,12 +84,15 @@ impl Judge<'_> {
         // Windows and macOS find `RM` as well as `rm`.
         let folds = self.dialect.is_powershell() || cfg!(target_os = "macos");
         let folded: Vec<_> = spellings.iter().filter(|_| folds).map(|text| text.to_lowercase()).collect();
+        // An exception holds only for the spelling that it matches, or `git -C status push` would pass as a status.
         let applies = |entry: &&Entry| {
-            let matches = |pattern: &str| match folds {
-                true => folded.iter().any(|text| text_matches(&pattern.to_lowercase(), text)),
-                false => spellings.iter().any(|text| text_matches(pattern, text)),
-            };
-            entry.has_pattern(matches) && !entry.excludes(matches)
+            if folds { &folded } else { spellings }.iter().any(|text| {
+                let matches = |pattern: &str| match folds {
+                    true => text_matches(&pattern.to_lowercase(), text),
+                    false => text_matches(pattern, text),
+                };
+                entry.has_pattern(matches) && !entry.excludes(matches)
+            })
         };
         let Some(entry) = self.snapshot.rules.restricting(Shell).find(applies) else { return false };
         self.find(Part { span: Some(span.clone()), ..ruled(&entry.rule, Shell, resource) }, false);

@@ -36,6 +36,14 @@ struct Finding {
     confinable: bool,
 }
 
+/// What a piece of a line that cannot be told beforehand might be.
+enum Hidden {
+    Anything,
+    /// Any argument of the command that starts with this text, in lower case.
+    Argument(String),
+    Path,
+}
+
 pub(crate) fn decide(snapshot: &Snapshot, dialect: Dialect, actions: &[Action], mode: &Mode) -> Decision {
     let (findings, budget) = (Vec::new(), reach::MOST_VISITED);
     let mut judge =
@@ -78,33 +86,33 @@ impl<'a> Judge<'a> {
                 Step::Open { target, writes, folders } => self.redirection(target, *writes, folders),
                 Step::Doubt { span, cause } => {
                     let span = line.floor_char_boundary(span.start)..line.ceil_char_boundary(span.end);
-                    self.doubt(
-                        text(&span),
-                        span,
-                        format!("This line is not understood: {cause}."),
-                        &[Shell, FsRead, FsWrite],
-                    );
+                    self.doubt(text(&span), span, format!("This line is not understood: {cause}."), Hidden::Anything);
                 }
             }
         }
     }
 
     /// What cannot be told passes only where nothing that it could hide would have been stopped.
-    fn doubt(&mut self, resource: &str, span: Range<usize>, reason: String, could_hide: &[Capability]) {
+    fn doubt(&mut self, resource: &str, span: Range<usize>, reason: String, hidden: Hidden) {
         let rules = &self.snapshot.rules;
-        let is_restricted = |capability: Capability| {
-            rules.restricting(capability).any(|entry| !entry.is_built_in())
-                || capability == FsRead && self.snapshot.ignores.any()
+        let own = |capability| rules.restricting(capability).filter(|entry| !entry.is_built_in());
+        let is_blanket = |entry: &Entry| entry.effect() == Effect::Allow && entry.is_blanket();
+        let is_about = |start: &str, pattern: &str| {
+            let fixed = pattern.split('*').next().unwrap_or_default().to_lowercase();
+            fixed.starts_with(start) || start.starts_with(&fixed)
         };
-        let is_open = |&capability: &Capability| {
-            let needs_no_rule = capability != Shell && could_hide.contains(&Shell);
-            let is_allowed = |entry: &Entry| entry.effect() == Effect::Allow && entry.is_blanket();
-            !is_restricted(capability) && (needs_no_rule || rules.permitting(capability).any(is_allowed))
+        let (needs, could_dodge): (&[_], _) = match &hidden {
+            Hidden::Anything => (&[Shell], own(Shell).next().is_some()),
+            Hidden::Argument(start) => {
+                (&[FsRead, FsWrite], own(Shell).any(|entry| entry.has_pattern(|pattern| is_about(start, pattern))))
+            }
+            Hidden::Path => (&[FsRead, FsWrite], false),
         };
-        let (is_open, confinable) = (could_hide.iter().all(is_open), !is_restricted(Shell));
+        let guards_paths = own(FsRead).chain(own(FsWrite)).next().is_some() || self.snapshot.ignores.any();
+        let is_open = !could_dodge && !guards_paths && needs.iter().all(|&need| rules.permitting(need).any(is_blanket));
         self.writes(Shell, resource, Some(span.clone()));
         if !is_open {
-            self.find(Part { span: Some(span), ..Part::new(Verdict::Ask, Shell, resource, reason) }, confinable);
+            self.find(Part { span: Some(span), ..Part::new(Verdict::Ask, Shell, resource, reason) }, !could_dodge);
         }
     }
 

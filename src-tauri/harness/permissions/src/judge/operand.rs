@@ -3,19 +3,21 @@
 use std::path::Path;
 
 use super::path::{Located, softened};
-use super::{Judge, quoted};
+use super::{Hidden, Judge, quoted};
 use crate::Capability::{FsRead, FsWrite};
-use crate::programs::{Access, Usage};
+use crate::programs::{Access, Usage, launched};
 use crate::shell::{Folders, Value, Word};
-use crate::{Part, resolve};
+use crate::{Part, Verdict, resolve};
 
 /// No system takes a longer path.
 const PATH_BYTES: usize = 4096;
+/// Resolving a path costs about as much as this many steps of a walk.
+const OPERAND_COST: usize = 10;
 
 impl Judge<'_> {
     pub(super) fn redirection(&mut self, target: &Word, writes: bool, folders: &Folders) {
         if !target.is_plain() {
-            return self.unknown(target);
+            return self.unknown(target, Hidden::Path);
         }
         for folder in folders.iter().filter(|_| !is_stream(&target.text)) {
             self.open(&folder.join(&target.text), if writes { FsWrite } else { FsRead }, Some(target.span.clone()));
@@ -23,11 +25,20 @@ impl Judge<'_> {
     }
 
     /// Returns whether they are all in the project.
-    pub(super) fn operands(&mut self, usage: &Usage) -> bool {
+    pub(super) fn operands(&mut self, usage: &Usage, words: &[Word]) -> bool {
+        let start = || match launched(words).next() {
+            Some(_) => String::new(),
+            None => format!("{} ", words[0].text.rsplit('/').next().unwrap_or_default().to_lowercase()),
+        };
         let mut are_inside = true;
         for (word, access) in &usage.operands {
-            if word.value == Value::Unknown {
-                self.unknown(word);
+            self.budget = self.budget.saturating_sub(OPERAND_COST);
+            if self.budget == 0 {
+                let reason = "This line reaches more paths than Belay checks.".into();
+                self.doubt(&word.typed, word.span.clone(), reason, Hidden::Path);
+                return false;
+            } else if word.value == Value::Unknown {
+                self.unknown(word, Hidden::Argument(start()));
             } else if word.text.len() <= PATH_BYTES && !is_stream(&word.text) {
                 are_inside &= self.operand(word, access, &usage.folder);
             }
@@ -56,7 +67,7 @@ impl Judge<'_> {
             Access::Write | Access::WriteTree(_) => self.barred(&path, FsWrite),
             // A secret's name is no secret.
             Access::Name | Access::ListTree(_) => {
-                self.barred(&path, FsRead).filter(|part| part.rule.is_some() || part.verdict == crate::Verdict::Deny)
+                self.barred(&path, FsRead).filter(|part| part.rule.is_some() || part.verdict == Verdict::Deny)
             }
             _ => self.barred(&path, FsRead),
         };
@@ -78,10 +89,10 @@ impl Judge<'_> {
         matches!(access, Access::Tracked { .. }) || layout.holds(&path.resolved)
     }
 
-    fn unknown(&mut self, word: &Word) {
+    fn unknown(&mut self, word: &Word, hidden: Hidden) {
         let reason =
             format!("What {} stands for cannot be told beforehand, so it could name any file.", quoted(&word.typed));
-        self.doubt(&word.typed, word.span.clone(), reason, &[FsRead, FsWrite]);
+        self.doubt(&word.typed, word.span.clone(), reason, hidden);
     }
 }
 

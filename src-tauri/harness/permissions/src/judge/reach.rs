@@ -64,7 +64,11 @@ impl Judge<'_> {
         if !start.is_dir {
             return Some(Vec::new());
         }
-        let left_out = |own: &[String]| names(&[&selection.left_out[..], own].concat()).unwrap_or_default();
+        let left_out = |own: &[String]| {
+            // To `grep`, braces are plain characters.
+            let all = selection.left_out.iter().chain(own).filter(|glob| !glob.contains('{'));
+            names(&all.cloned().collect::<Vec<_>>()).unwrap_or_default()
+        };
         let (folders, files) = (left_out(&selection.folders_left_out), left_out(&selection.files_left_out));
         let is_dir = |entry: &ignore::DirEntry| entry.file_type().is_some_and(|kind| kind.is_dir());
         let skips = selection.skips_git_ignored;
@@ -73,10 +77,13 @@ impl Judge<'_> {
             .hidden(selection.skips_hidden)
             .follow_links(selection.follows_links)
             .max_depth(selection.depth);
+        if skips {
+            walk.add_custom_ignore_filename(".rgignore");
+        }
         // Reading an ignore file that is a pipe would never end.
         let has_odd_rules = move |folder: &Path| {
             skips
-                && [".gitignore", ".ignore"]
+                && [".gitignore", ".ignore", ".rgignore"]
                     .iter()
                     .any(|name| folder.join(name).metadata().is_ok_and(|found| !found.is_file()))
         };

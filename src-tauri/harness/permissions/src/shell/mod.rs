@@ -23,7 +23,7 @@ const MOST_NESTING: usize = 24;
 const MOST_STEPS: usize = 2000;
 const MOST_FOLDERS: usize = 16;
 /// Recovering from syntax errors can take a parser far longer than reading a valid line.
-const PARSE_TIME: Duration = Duration::from_secs(1);
+const PARSE_TIME: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Dialect {

@@ -5,9 +5,6 @@ use std::path::Path;
 
 use crate::rules::wildcard;
 
-/// The most folder entries that one glob may look at.
-const MOST_ENTRIES: usize = 20_000;
-
 #[derive(Clone, Debug)]
 pub(crate) struct Word {
     /// Without its quotes. What is unknown stands as it was typed.
@@ -39,9 +36,11 @@ impl Word {
     }
 
     /// The words that the program would get in `folder`. PowerShell's globs ignore case and find dotfiles.
-    pub(crate) fn expanded(&self, folder: &Path, powershell: bool) -> Vec<Self> {
+    ///
+    /// Each folder entry takes one from `budget`, and once that is spent the word is unknown.
+    pub(crate) fn expanded(&self, folder: &Path, powershell: bool, budget: &mut usize) -> Vec<Self> {
         let Value::Glob(glob) = &self.value else { return vec![self.clone()] };
-        let (mut found, mut entries) = (vec![String::new()], 0);
+        let mut found = vec![String::new()];
         for segment in glob.split_inclusive('/') {
             let pattern = segment.trim_end_matches('/');
             if !pattern.contains('*') {
@@ -54,8 +53,8 @@ impl Word {
             };
             for above in std::mem::take(&mut found) {
                 for entry in folder.join(&above).read_dir().into_iter().flatten().flatten() {
-                    entries += 1;
-                    let name = entry.file_name().into_string().ok().filter(|_| entries <= MOST_ENTRIES);
+                    *budget = budget.saturating_sub(1);
+                    let name = entry.file_name().into_string().ok().filter(|_| *budget > 0);
                     let Some(name) = name else { return vec![Self { value: Value::Unknown, ..self.clone() }] };
                     found.extend(matches(&name).then(|| format!("{above}{name}{}", &segment[pattern.len()..])));
                 }

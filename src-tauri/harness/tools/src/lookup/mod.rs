@@ -1,6 +1,7 @@
 //! The tools that only read. Every answer is capped, and one that was cut says how to get the rest.
 
 mod find;
+mod finder;
 mod grep;
 mod list;
 mod read;
@@ -14,6 +15,7 @@ use tokio_util::sync::CancellationToken;
 use crate::arguments::Arguments;
 use crate::target::Target;
 use crate::{Call, Fingerprint, Result, shortened};
+pub use finder::Finder;
 use grep::Grep;
 use walk::Walk;
 

@@ -45,15 +45,14 @@ async fn a_command_that_wants_input_ends_and_says_so() {
 }
 
 #[tokio::test]
-async fn a_server_runs_in_the_background_until_the_model_stops_it() {
+async fn a_server_runs_in_the_background_until_it_is_stopped() {
     let jobs = jobs();
     let server = json!({"command": "echo listening; sleep 600", "run_in_background": true});
     let started = run_in(&jobs, server).await.unwrap();
     assert!(started.ending == Ending::Running && started.left_running);
-    assert_has(&started.text, "listening\n[Started. Still running in the background. Its output goes to ");
-    let [_, log, _, stop, _] = started.text.split('`').collect::<Vec<_>>()[..] else { panic!("{}", started.text) };
-    let stopped = run_in(&jobs, json!({ "command": format!("{stop} && cat '{log}'") })).await.unwrap();
-    assert_eq!(stopped.text, "listening\n[Exit code 0.]");
+    let id = jobs.list()[0].id;
+    assert_has(&started.text, &format!("listening\n[Started. Still running in the background as job {id}."));
+    assert!(jobs.stop(id).await);
 }
 
 #[tokio::test]

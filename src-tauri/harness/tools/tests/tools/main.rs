@@ -6,6 +6,8 @@ mod calls;
 mod commands;
 mod edit_laws;
 mod edits;
+#[cfg(unix)]
+mod path_laws;
 mod reads;
 mod searches;
 
@@ -57,10 +59,14 @@ impl Project {
         Call::parse(tool, &arguments.to_string(), &self.root).unwrap()
     }
 
+    fn policy(&self) -> Policy {
+        let (project, data) = (self.root.clone(), self.root.join("belay-data"));
+        Policy::open(Places { project, data, home: None, kiro_home: None, managed: None })
+    }
+
     fn look(&self, tool: &str, arguments: Value) -> Result<Output, String> {
         let Call::Lookup(lookup) = self.parse(tool, arguments) else { panic!("{tool} is no lookup") };
-        let (project, data) = (self.root.clone(), self.root.join("belay-data"));
-        let rules = Policy::open(Places { project, data, home: None, kiro_home: None, managed: None }).snapshot();
+        let rules = self.policy().snapshot();
         lookup.run(&|path, seen| rules.shows(path, seen), &CancellationToken::new()).map_err(|error| error.to_string())
     }
 

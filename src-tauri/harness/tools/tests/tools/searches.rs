@@ -114,3 +114,20 @@ fn a_cancelled_search_does_not_pass_for_a_finished_one() {
     };
     assert_eq!(search.run(&filter, &cancel).unwrap_err().to_string(), "The search was cancelled.");
 }
+
+#[test]
+fn ignored_paths_are_in_no_search_listing_or_completion() {
+    let project = needles_in(".env private/pay.txt src/main.rs src/deep/domain.rs");
+    project.save(".kiroignore", "private/\n");
+    #[cfg(unix)]
+    std::os::unix::fs::symlink("private/pay.txt", project.root.join("shortcut")).unwrap();
+    assert_eq!(found(&project, json!({})), "src/deep/domain.rs src/main.rs");
+    assert_eq!(project.look("list_directory", json!({})).unwrap().text, "src/\n.env\n.kiroignore\n");
+
+    let rules = project.policy().snapshot();
+    let finder = belay_tools::Finder::list(&project.root, &|path, seen| rules.shows(path, seen), &Default::default());
+    let finder = finder.unwrap();
+    assert_eq!(finder.find("main", 5), ["src/main.rs", "src/deep/domain.rs"]);
+    assert_eq!(finder.find("srcdeep", 1), ["src/deep/"]);
+    assert_eq!((finder.find("", 1), finder.find("pay", 5)), (vec![".kiroignore"], vec![]));
+}

@@ -6,11 +6,11 @@ use super::{Place, Reader, UNUSUAL};
 use crate::shell::{Folders, Step, Value, Word, word};
 
 const MOST_ALTERNATIVES: usize = 64;
-const WORD_BYTES: usize = 256 << 10;
+/// A longer value counts as unknown, so that no line can multiply itself.
+const VALUE_BYTES: usize = 512;
 
 /// Expansions that give a number, which names no file that matters.
-const NUMBERS: &[&str] =
-    &["$?", "$$", "$!", "$#", "$RANDOM", "$SECONDS", "${PIPESTATUS[0]}", "$(nproc)", "$(date +%s)"];
+const NUMBERS: &[&str] = &["$?", "$$", "$#", "$RANDOM", "$SECONDS", "${PIPESTATUS[0]}", "$(nproc)", "$(date +%s)"];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Quoting {
@@ -29,10 +29,7 @@ struct Pieces {
 
 impl Pieces {
     fn push(&mut self, text: &str, unquoted: bool) {
-        self.is_unknown |= self.chars.len() > WORD_BYTES;
-        if self.chars.len() <= WORD_BYTES {
-            self.chars.extend(text.chars().map(|char| (char, unquoted)));
-        }
+        self.chars.extend(text.chars().map(|char| (char, unquoted)));
     }
 
     fn push_unknown(&mut self, typed: &str) {
@@ -157,14 +154,17 @@ impl Reader<'_> {
         let here = here
             .filter(|_| matches!(variable, "PWD" | "(pwd)") && typed.starts_with('$'))
             .map(|here| (here.to_owned(), Value::Plain));
+        // Inside a name, a number could complete it, and so could the nothing that a failure leaves.
+        let is_lone = matches!(&rest[length..], "" | "\"") && matches!(pieces.chars[..], [] | [('-', _), ('j', _)]);
         // Unquoted, a value is split and globbed.
         let stays_whole = |text: &str| {
             quoting != Quoting::Bare || !text.is_empty() && !text.contains([' ', '\t', '\n', '*', '?', '['])
         };
         match self.known.get(variable).filter(|_| typed.starts_with('$')).or(here.as_ref()) {
+            Some((text, _)) if text.len() > VALUE_BYTES => pieces.push_unknown(typed),
             Some((text, Value::Plain)) if stays_whole(text) => pieces.push(text, false),
             Some((_, Value::Glob(glob))) if quoting != Quoting::Bare => pieces.push(glob, true),
-            _ if typed == "$" || NUMBERS.contains(&typed) || typed.starts_with("$((") => pieces.push(typed, false),
+            _ if typed == "$" || is_lone && NUMBERS.contains(&typed) => pieces.push(typed, false),
             _ if typed.starts_with(['<', '>']) => pieces.push("/dev/fd/63", false),
             _ => pieces.push_unknown(typed),
         }

@@ -242,6 +242,15 @@ fn is_special(name: &str) -> bool {
     name.starts_with("BASH")
         || matches!(
             name,
-            "IFS" | "PWD" | "CDPATH" | "GLOBIGNORE" | "PS4" | "RANDOM" | "SRANDOM" | "OPTIND" | "HISTCMD" | "SECONDS"
+            "_" | "IFS"
+                | "PWD"
+                | "CDPATH"
+                | "GLOBIGNORE"
+                | "PS4"
+                | "RANDOM"
+                | "SRANDOM"
+                | "OPTIND"
+                | "HISTCMD"
+                | "SECONDS"
         )
 }

@@ -270,3 +270,6 @@ impl Reader<'_> {
         range.start.min(end)..range.end.min(end)
     }
 }
+
+#[cfg(test)]
+mod tests;
