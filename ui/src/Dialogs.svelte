@@ -6,7 +6,6 @@
   import CheckpointsDialog from "./restore/CheckpointsDialog.svelte";
   import RestoreDialog from "./restore/RestoreDialog.svelte";
   import RewindDialog from "./restore/RewindDialog.svelte";
-  import SettingsDialog from "./settings/SettingsDialog.svelte";
   import { useApp } from "./state/context";
   import type { OpenDialog } from "./state/dialogs";
 
@@ -17,7 +16,9 @@
 </script>
 
 {#if dialog.kind === "settings"}
-  <SettingsDialog />
+  {#await import("./settings/SettingsDialog.svelte") then { default: SettingsDialog }}
+    <SettingsDialog first={dialog.section} explain={dialog.explain} />
+  {/await}
 {:else if dialog.kind === "restore"}
   <RestoreDialog session={dialog.session} target={dialog.target} />
 {:else if dialog.kind === "review"}

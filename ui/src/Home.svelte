@@ -4,7 +4,7 @@
   import Banner from "./parts/Banner.svelte";
   import Icon from "./parts/Icon.svelte";
   import type { Settings } from "./protocol/generated";
-  import Connect from "./settings/Connect.svelte";
+  import Connect from "./settings/models/Connect.svelte";
   import { useApp } from "./state/context";
   import { Task } from "./state/task.svelte";
 
@@ -33,7 +33,7 @@
         <button class="button large primary" onclick={() => app.pickFolder()}>Choose a folder</button>
       </div>
     {:else}
-      <Connect {settings} />
+      <Connect />
     {/if}
 
     <div class="tour row">

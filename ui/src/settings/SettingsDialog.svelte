@@ -1,50 +1,113 @@
+<!-- Settings: its sections, and the one on show. -->
 <script lang="ts">
   import Dialog from "../parts/Dialog.svelte";
-  import Segments from "../parts/Segments.svelte";
+  import Icon from "../parts/Icon.svelte";
+  import type { IconName } from "../parts/icons";
+  import Placeholder from "../parts/Placeholder.svelte";
   import { useApp } from "../state/context";
-  import ModelSection from "./ModelSection.svelte";
-  import StorageSection from "./StorageSection.svelte";
+  import type { SettingsSection } from "../state/dialogs";
+  import { stepped } from "../text/keys";
+  import GeneralSection from "./GeneralSection.svelte";
+  import ModelsSection from "./models/ModelsSection.svelte";
+  import PermissionsSection from "./permissions/PermissionsSection.svelte";
 
+  const { first = "models", explain = "" }: { first?: SettingsSection; explain?: string } = $props();
   const app = useApp();
-  const THEMES: [string, string][] = [
-    ["system", "System"],
-    ["light", "Light"],
-    ["dark", "Dark"],
+  const SECTIONS: [SettingsSection, string, IconName][] = [
+    ["models", "Models", "model"],
+    ["permissions", "Permissions", "shield"],
+    ["general", "General", "settings"],
   ];
+
+  let section = $derived(first);
+  const tabs: HTMLButtonElement[] = $state([]);
+
+  function pressed(event: KeyboardEvent, index: number): void {
+    const next = stepped(event.key, index, SECTIONS.length);
+    if (next === null) return;
+    event.preventDefault();
+    tabs[next]?.focus();
+    tabs[next]?.click();
+  }
 </script>
 
-<Dialog size="medium" title="Settings">
-  {#if app.settings && app.harness?.state === "running"}
-    <section class="stack" aria-label="Model connection">
-      <h3>Model</h3>
-      <ModelSection settings={app.settings} />
-    </section>
-    <section class="stack" aria-label="Checkpoint space">
-      <h3>Checkpoint space</h3>
-      <StorageSection />
-    </section>
-  {:else}
-    <section class="soft">The model and checkpoint space can be set once the agent is running.</section>
-  {/if}
-  <section class="row" aria-label="Appearance">
-    <h3 class="grow">Theme</h3>
-    <Segments label="Theme" options={THEMES} value={app.theme} onchange={(theme: string) => app.setTheme(theme)} />
-  </section>
-  <section class="row" aria-label="About">
-    <div class="grow">
-      <h3>Belay {app.settings?.version}</h3>
-      {#if app.settings}<p class="detail">Data is kept in {app.settings.dataFolder}</p>{/if}
+<Dialog size="wide" title="Settings">
+  <div class="settings">
+    <div role="tablist" aria-label="Sections" aria-orientation="vertical">
+      {#each SECTIONS as [id, label, icon], index (id)}
+        <button
+          class="row"
+          role="tab"
+          aria-selected={id === section}
+          tabindex={id === section ? 0 : -1}
+          bind:this={tabs[index]}
+          onclick={() => (section = id)}
+          onkeydown={(event) => pressed(event, index)}
+        >
+          <Icon name={icon} />{label}
+        </button>
+      {/each}
     </div>
-    <button class="button" onclick={() => app.host.openLogs()}>Open logs</button>
-  </section>
+    {#key section}
+      <div class="stack" role="tabpanel" aria-label={SECTIONS.find(([id]) => id === section)?.[1]}>
+        {#if section === "general"}
+          <GeneralSection />
+        {:else if !app.settings || app.harness?.state !== "running"}
+          <Placeholder message="This can be set once the agent is running." />
+        {:else if section === "models"}
+          <ModelsSection settings={app.settings} />
+        {:else if !app.current}
+          <Placeholder message="Rules depend on the project. Open a session to see and change them." />
+        {:else if app.current.link === "open"}
+          {#key app.current}<PermissionsSection session={app.current} {explain} />{/key}
+        {:else if app.current.link === "failed"}
+          <Placeholder state="failed" message={app.current.loadProblem} />
+        {:else}
+          <Placeholder state="waiting" message="Opening the session…" />
+        {/if}
+      </div>
+    {/key}
+  </div>
 </Dialog>
 
 <style>
-  section {
-    gap: var(--s2);
-    margin-bottom: var(--s1);
-    padding-top: var(--s4);
+  .settings {
+    display: grid;
+    flex: 1;
+    grid-template: minmax(0, 1fr) / calc(var(--pane) / 2 + var(--s4)) minmax(0, 1fr);
+    min-height: 0;
     border-top: var(--border);
+  }
+
+  [role="tablist"] {
+    padding: var(--s2);
+    border-right: var(--border);
+    background: var(--sunken);
+  }
+
+  [role="tab"] {
+    width: 100%;
+    height: var(--control-large);
+    padding: 0 var(--s3);
+    border-radius: var(--radius);
+    color: var(--text-soft);
+  }
+
+  [role="tab"]:hover {
+    background: var(--hover);
+  }
+
+  [role="tab"][aria-selected="true"] {
+    background: var(--selected);
+    color: var(--text);
+    font-weight: 500;
+  }
+
+  [role="tabpanel"] {
+    position: relative;
+    gap: var(--s4);
+    padding: var(--s5) var(--s6);
+    overflow: hidden auto;
     overflow-wrap: anywhere;
   }
 </style>

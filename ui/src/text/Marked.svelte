@@ -6,8 +6,9 @@
   const { text, spans }: { text: string; spans: (Span | null)[] } = $props();
 </script>
 
-{#each marked(text, spans) as piece, index (index)}{#if piece.marked}<mark><Visible text={piece.text} /></mark
-    >{:else}<Visible text={piece.text} />{/if}{/each}
+{#each marked(text, spans) as piece, index (index)}{#if piece.marked}<mark>
+      <Visible text={piece.text} />
+    </mark>{:else}<Visible text={piece.text} />{/if}{/each}
 
 <style>
   mark {

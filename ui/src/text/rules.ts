@@ -30,8 +30,8 @@ export function scopeName({ scope }: Rule): string {
 }
 
 /** As in "deny shell rm *, sudo *". */
-export function ruleInWords({ effect, capability, patterns }: Rule): string {
-  const shown = patterns.length > 4 ? [...patterns.slice(0, 4), "…"] : patterns;
+export function ruleInWords({ effect, capability, match }: Rule): string {
+  const shown = match.length > 4 ? [...match.slice(0, 4), "…"] : match;
   return `${effect} ${capability} ${shown.join(", ")}`.trim();
 }
 

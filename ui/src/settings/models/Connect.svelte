@@ -1,26 +1,17 @@
 <!-- The ways to reach a model: a server found on this computer, or a provider and a key. -->
 <script lang="ts">
-  import { untrack } from "svelte";
-  import Banner from "../parts/Banner.svelte";
-  import { call, messageOf } from "../protocol/client";
-  import type { ServerList, Settings } from "../protocol/generated";
-  import { useApp } from "../state/context";
+  import Banner from "../../parts/Banner.svelte";
+  import { call, messageOf } from "../../protocol/client";
+  import type { ServerList } from "../../protocol/generated";
+  import { useApp } from "../../state/context";
   import LocalServer from "./LocalServer.svelte";
   import ProviderForm from "./ProviderForm.svelte";
   import { Setup } from "./setup.svelte";
 
-  const { settings, ondone }: { settings: Settings; ondone?: () => void } = $props();
+  const { ondone }: { ondone?: () => void } = $props();
   const app = useApp();
 
-  const setup = new Setup(
-    app.host,
-    untrack(() => settings),
-    (saved) => {
-      app.settings = saved;
-      for (const session of app.sessions.values()) if (session.notice?.settings) session.notice = null;
-      ondone?.();
-    },
-  );
+  const setup = new Setup(app, null, () => ondone?.());
   let discovery = $state.raw(discover());
 
   async function discover(): Promise<ServerList> {
@@ -48,5 +39,5 @@
   {:catch error}
     <Banner message={messageOf(error)}>{@render again()}</Banner>
   {/await}
-  <ProviderForm {setup} {settings} />
+  <ProviderForm {setup} />
 </div>

@@ -1,0 +1,41 @@
+<!-- The theme, the space that checkpoints take, and the logs. -->
+<script lang="ts">
+  import Segments from "../parts/Segments.svelte";
+  import { useApp } from "../state/context";
+  import StorageSection from "./StorageSection.svelte";
+
+  const app = useApp();
+  const THEMES: [string, string][] = [
+    ["system", "System"],
+    ["light", "Light"],
+    ["dark", "Dark"],
+  ];
+</script>
+
+<section class="row" aria-label="Appearance">
+  <h3 class="grow">Theme</h3>
+  <Segments label="Theme" options={THEMES} value={app.theme} onchange={(theme: string) => app.setTheme(theme)} />
+</section>
+<section class="stack" aria-label="Checkpoint space">
+  <h3>Checkpoint space</h3>
+  {#if app.harness?.state === "running"}
+    <StorageSection />
+  {:else}
+    <p class="soft">It can be set once the agent is running.</p>
+  {/if}
+</section>
+<section class="row" aria-label="About">
+  <div class="grow">
+    <h3>Belay {app.settings?.version}</h3>
+    {#if app.settings}<p class="detail">Data is kept in {app.settings.dataFolder}</p>{/if}
+  </div>
+  <button class="button" onclick={() => app.host.openLogs()}>Open logs</button>
+</section>
+
+<style>
+  section + section {
+    gap: var(--s2);
+    padding-top: var(--s4);
+    border-top: var(--border);
+  }
+</style>
