@@ -92,7 +92,8 @@ impl Document {
             let line = error.location().map(|at| at.line() as u32).filter(|&line| line > 0);
             let message = error.without_snippet().to_string();
             let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-            RuleProblem::blocking(path, line, cause)
+            let is_missing = cause.starts_with("cannot deserialize null");
+            RuleProblem::blocking(path, line, if is_missing { "a value is missing" } else { cause })
         })
     }
 }
@@ -105,7 +106,9 @@ impl Entry {
         let Some(capability) = Capability::from_id(&self.capability) else {
             let name = self.capability.to_lowercase();
             let known = || Capability::EVERY.iter().map(|known| known.id());
-            let mistyped = TOOL_NAMES.contains(&&*name) || known().any(|id| strsim::osa_distance(id, &name) <= 2);
+            let mistyped = !name.is_ascii()
+                || TOOL_NAMES.contains(&&*name)
+                || known().any(|id| strsim::osa_distance(id, &name) <= 2);
             if mistyped && effect > Effect::Allow {
                 return Err(format!(
                     "the capability `{name}` is not one of {}",

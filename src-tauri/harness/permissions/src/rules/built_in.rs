@@ -32,6 +32,14 @@ pub(super) const QUERIES: &[&str] = &[
 const KIRO_STATE: &[&str] =
     &["settings", "workspace-roots", "sandbox-state", "web-session", "cloud-cache", "sandbox-curl"];
 
+const SETTINGS_FILES: &[&str] = &[
+    "settings/permissions.yaml",
+    "settings/permissions.json",
+    "settings/kiroignore",
+    "settings/sandbox.json",
+    "settings/mcp.json",
+];
+
 /// What is in these folders of a `.kiro` gets run.
 const KIRO_CODE: &[&str] = &["agents", "hooks", "workflows", "powers"];
 
@@ -51,6 +59,13 @@ pub(super) fn rules(layout: &Layout) -> Vec<(RuleText, bool)> {
     }
     let settings = ["./.kiro/settings", "./.kiroignore", "**/.kiroignore"].map(String::from).into_iter();
     let settings = settings.chain(in_kiro_home(KIRO_STATE)).chain(in_kiro_home(&["powers/installed/*/mcp.json"]));
+    // Dotfiles are often links into a repository, which may be the project.
+    let linked: Vec<_> = SETTINGS_FILES
+        .iter()
+        .copied()
+        .filter(|name| layout.kiro.as_ref().is_some_and(|kiro| kiro.written.join(name).is_symlink()))
+        .collect();
+    let settings = settings.chain(in_kiro_home(&linked));
     let code = ["./.git", "**/.git", "./.vscode", "**/*.code-workspace"].map(String::from).into_iter();
     let code = code.chain(KIRO_CODE.iter().map(|name| format!("./.kiro/{name}"))).chain(in_kiro_home(KIRO_CODE));
     vec![

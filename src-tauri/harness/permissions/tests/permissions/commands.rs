@@ -55,6 +55,7 @@ fn a_denied_command_is_found_wherever_it_is() {
             "npm --prefix x publish",
             "ls\nrm a",
             "time rm a",
+            "bash rm a",
         ],
     );
     world.expect(
@@ -83,6 +84,7 @@ fn no_pattern_allows_a_line_that_is_not_understood() {
         "env -S 'ls -l'",
         "while true; do cd a; done",
         "zsh -c ls",
+        "find . $X ls \\;",
     ];
     let world = World::new().allowing("*");
     for line in lines {

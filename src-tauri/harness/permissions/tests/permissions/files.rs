@@ -49,7 +49,8 @@ fn files_are_read_as_people_save_them() {
 fn a_file_that_cannot_be_read_denies_everything_and_says_why() {
     let rule =
         |fields: &str| format!("rules:\n  - {{capability: shell, effect: ask}}\n  - {{{fields}}}\n").into_bytes();
-    let cases: [(&str, Vec<u8>, Option<u32>, &str); 12] = [
+    let cases: [(&str, Vec<u8>, Option<u32>, &str); 13] = [
+        (USER_FILE, rule("capability: shell, effect: "), Some(3), "missing"),
         (USER_FILE, rule("capability: shell, effect: forbid"), Some(3), "`forbid`"),
         (USER_FILE, rule("capability: fs-read, effect: deny"), Some(3), "`fs-read`"),
         (USER_FILE, rule("capability: shell, effect: allow, matches: [a]"), Some(3), "matches"),
@@ -185,4 +186,15 @@ fn a_toolchains_rules_are_offered_until_they_are_saved() {
     let explain = |typed| world.policy.explain(None, typed, &Mode::Supervised);
     assert_eq!(explain("dotnet test --no-build").allowed_by.unwrap().text.patterns, ["dotnet test *"]);
     assert_eq!([explain(".env").parts[0].capability, explain("cargo test").parts[0].capability], [FsRead, Shell]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_rules_file_that_links_into_the_project_is_protected_and_saved_through() {
+    let world = World::new().with_files("../.kiro/settings/cli.json");
+    world.save("dotfiles/rules.yaml", "policies: [allow-all]\n");
+    world.link(USER_FILE, "../../app/dotfiles/rules.yaml");
+    assert_eq!([world.write("dotfiles/rules.yaml"), world.write("dotfiles/other")], [Deny, Allow]);
+    world.policy.add_rule(Scope::User, Effect::Deny, FsRead, "vault").unwrap();
+    assert!(world.text("dotfiles/rules.yaml").contains("vault"));
 }

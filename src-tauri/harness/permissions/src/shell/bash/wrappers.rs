@@ -64,6 +64,7 @@ pub(super) fn unwrap(words: &[Word]) -> Vec<Wrapped> {
         }
         "eval" => vec![Wrapped::Doubt(HIDDEN)],
         "source" | "." if arguments.first().is_some_and(is_stream) => vec![Wrapped::Doubt(HIDDEN)],
+        "source" | "." => vec![Wrapped::Maybe(arguments.into())],
         "find" => find(arguments),
         _ if SHELLS.contains(&name) => shell(name, arguments, alone),
         _ => match WRAPPERS.iter().find(|wrapper| wrapper.0 == name) {
@@ -140,13 +141,15 @@ fn shell(name: &str, arguments: &[Word], alone: bool) -> Vec<Wrapped> {
             let doubt = (!is_bash).then_some(Wrapped::Doubt("it is for a shell that may read it otherwise than bash"));
             doubt.into_iter().chain([Wrapped::Script { text: script.text.clone(), alone }]).collect()
         }
-        Some(_file) => Vec::new(),
+        Some(_file) => vec![Wrapped::Maybe(arguments[flags.len()..].into())],
         None => vec![Wrapped::Doubt(HIDDEN)],
     }
 }
 
 fn find(arguments: &[Word]) -> Vec<Wrapped> {
-    let mut commands = Vec::new();
+    // A word that is unknown could be `-exec`.
+    let is_vague = arguments.iter().any(|word| word.value == Value::Unknown);
+    let mut commands = Vec::from_iter(is_vague.then_some(Wrapped::Doubt(HIDDEN)));
     let mut rest = arguments.iter();
     while let Some(action) = rest.find(|word| matches!(&*word.text, "-exec" | "-execdir" | "-ok" | "-okdir")) {
         let mut after_name = false;
