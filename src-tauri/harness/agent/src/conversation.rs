@@ -34,8 +34,8 @@ pub struct Conversation {
     pub model: Option<String>,
     /// The last reply's calls that have no result yet, in order.
     pub open_calls: VecDeque<ToolCall>,
-    /// The first of them has begun to change something.
-    pub started: bool,
+    /// How many of them have begun to change something.
+    pub started: usize,
     /// The last turn has no ending yet.
     pub turn_open: bool,
     pub branched_at: Option<EntryId>,
@@ -111,21 +111,22 @@ impl Conversation {
                 self.hear(prompt);
             }
             Entry::Reply(reply) => {
-                self.open_calls = reply.calls.iter().cloned().collect();
+                (self.open_calls, self.started) = (reply.calls.iter().cloned().collect(), 0);
                 (self.turn_open, self.warm) = (!reply.calls.is_empty(), true);
                 let counted = reply.usage.map(|usage| usage.context());
                 self.count_message();
                 self.send(Message::Assistant(reply));
                 self.meter.count(counted);
             }
-            Entry::Started => self.started = true,
+            Entry::Started => self.started += 1,
+            Entry::Aside(_) => {}
             Entry::Plan(plan) => self.plan = plan,
             Entry::Result(result) => {
-                self.open_calls.pop_front();
-                self.started = false;
+                let call_id = self.open_calls.pop_front().map(|call| call.id).unwrap_or_default();
+                self.started = self.started.saturating_sub(1);
                 self.see(result.saw);
                 let is_error = result.view.state == CallState::Failed;
-                self.send(Message::ToolResult { call_id: result.view.id, text: result.text, is_error });
+                self.send(Message::ToolResult { call_id, text: result.text, is_error });
             }
             Entry::Stopped { cause, .. } => {
                 self.turn_open = false;

@@ -146,7 +146,10 @@ impl Session {
             unreachable!("both tools only read");
         };
         let output = self.look(&lookup, &CancellationToken::new())?;
-        let most_bytes = self.most_result_bytes();
+        let most_bytes = {
+            let state = self.state();
+            state.conversation.meter.bytes(state.window.tokens / 2)
+        };
         prompt.saw.extend(output.saw.filter(|_| output.text.len() <= most_bytes));
         Ok((kind, Some(wording::fitted(output.text, most_bytes))))
     }

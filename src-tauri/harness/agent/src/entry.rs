@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use belay_journal::EntryId;
 use belay_models::{Image, Reply};
-use belay_protocol::{Attachment, Mode, RestoreMarker, StopCause};
+use belay_protocol::{Attachment, Halt, Mode, RestoreMarker, StopCause};
 use belay_tools::Fingerprint;
 use serde::{Deserialize, Serialize};
 
-use crate::CallView;
+use crate::{CallKind, CallState, CallView};
 
 pub type Saved = belay_journal::Saved<Entry>;
 
@@ -45,6 +45,8 @@ pub enum Entry {
     /// The next call without a result is about to change something.
     Started,
     Result(Box<CallResult>),
+    /// A hook's run or a subagent's call: for the timeline, and no part of the conversation.
+    Aside(Box<CallResult>),
     Stopped {
         cause: StopCause,
         message: String,
@@ -119,6 +121,23 @@ pub struct CallResult {
     /// The file that the model now knows, and in which state.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub saw: Option<(PathBuf, Fingerprint)>,
+}
+
+impl CallResult {
+    /// The user sees what the model read of a failure, and of anything but a file that they have already.
+    pub fn is_shown(&self) -> bool {
+        let view = &self.view;
+        let ran = !matches!(view.meta.halted, Some(Halt::Denied | Halt::NotStarted));
+        ran && (view.state == CallState::Failed || matches!(view.kind, CallKind::Execute | CallKind::Other))
+    }
+
+    pub fn for_the_timeline(&self) -> Self {
+        Self {
+            text: if self.is_shown() { self.text.clone() } else { String::new() },
+            view: self.view.clone(),
+            saw: None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -7,7 +7,7 @@ use belay_protocol::Event;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
-use crate::{Session, Update};
+use crate::{Turn, Update};
 
 /// About a frame.
 const GAP: Duration = Duration::from_millis(12);
@@ -30,8 +30,8 @@ impl Outbox {
     }
 
     /// Delivers to the session's clients for as long as `work` runs, and the rest when it ends.
-    pub async fn deliver_during<T>(&self, session: &Session, work: impl Future<Output = T>) -> T {
-        let flush = || mem::take(&mut *self.waiting.lock()).into_iter().for_each(|update| session.show(update));
+    pub async fn deliver_during<T>(&self, turn: &Turn, work: impl Future<Output = T>) -> T {
+        let flush = || mem::take(&mut *self.waiting.lock()).into_iter().for_each(|update| turn.show(update));
         let pump = async {
             loop {
                 self.filled.notified().await;

@@ -1,11 +1,11 @@
 //! The fold of a session's entries into what its clients see, live or in a replay.
 
 use belay_journal::EntryId;
-use belay_protocol::{Event, Halt, PromptMeta, RestoreMarker};
+use belay_protocol::{Event, PromptMeta, RestoreMarker};
 
-use crate::entry::{CallResult, Compacted, Entry, Saved};
+use crate::entry::{Compacted, Entry, Saved};
 use crate::session::spend_of;
-use crate::{CallKind, CallState, CallView, Update};
+use crate::{CallView, Update};
 
 /// A reply's text is left out unless `replayed`, since a live one has been streamed.
 pub fn updates(saved: &Saved, replayed: bool) -> Vec<Update> {
@@ -24,7 +24,10 @@ pub fn updates(saved: &Saved, replayed: bool) -> Vec<Update> {
                 .flatten()
                 .collect();
         }
-        Entry::Result(result) => return vec![Update::Call { view: Box::new(view_of(result)), first: replayed }],
+        Entry::Result(result) | Entry::Aside(result) => {
+            let view = CallView { output: result.is_shown().then(|| result.text.clone()), ..result.view.clone() };
+            return vec![Update::Call { view: Box::new(view), first: replayed }];
+        }
         Entry::Plan(steps) => return vec![Update::Plan(steps.clone())],
         Entry::Model { label, why, .. } => Event::ModelChosen { model: label.clone(), why: why.clone() },
         Entry::Compacted(Compacted { summary, before, after, .. }) => {
@@ -38,14 +41,6 @@ pub fn updates(saved: &Saved, replayed: bool) -> Vec<Update> {
         }
     };
     vec![Update::Event(event)]
-}
-
-/// The user sees what the model read of a command or a failure. A file that it read they have already.
-fn view_of(result: &CallResult) -> CallView {
-    let view = &result.view;
-    let ran = !matches!(view.meta.halted, Some(Halt::Denied | Halt::NotStarted));
-    let shown = ran && (view.kind == CallKind::Execute || view.state == CallState::Failed);
-    CallView { output: shown.then(|| result.text.clone()), ..view.clone() }
 }
 
 /// Each attempt at a reply has its own id, so that a client can drop the text of one that failed.

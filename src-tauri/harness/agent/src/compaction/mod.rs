@@ -56,10 +56,11 @@ impl Compactor {
     /// Compacts if the user asked for it or the threshold is reached.
     pub async fn make_room(&mut self, turn: &Turn, driving: &Driving, model: &Picked) -> Result<Room> {
         let session = &turn.session;
-        let (wanted, used, fixed, window) = {
-            let mut state = session.state();
-            let wanted = std::mem::take(&mut state.compaction_wanted);
-            (wanted, state.conversation.usage().0, state.conversation.meter.fixed(), state.window.tokens)
+        let wanted = turn.delegate.is_none() && std::mem::take(&mut session.state().compaction_wanted);
+        let window = turn.window().tokens;
+        let (used, fixed) = {
+            let conversation = turn.conversation();
+            (conversation.usage().0, conversation.meter.fixed())
         };
         let settings = session.compaction_settings();
         let threshold = window / 100 * u64::from(settings.threshold_percent);
@@ -83,16 +84,14 @@ impl Compactor {
             return Ok(Room { compacted: false, stuck: Some(stuck.to_owned()) });
         }
         let compacted = self.attempt(turn, driving, model, window).await?;
-        self.still_full = session.state().conversation.usage().0 >= threshold;
+        self.still_full = turn.conversation().usage().0 >= threshold;
         Ok(Room { compacted, stuck: None })
     }
 
     /// The provider knows better than the meter: the window is smaller than what was just sent.
     pub async fn after_overflow(&mut self, turn: &Turn, driving: &Driving, model: &Picked) -> Result<bool> {
-        let window = {
-            let state = turn.session.state();
-            state.window.tokens.min(state.conversation.usage().0) / 4 * 3
-        };
+        let sent = turn.conversation().usage().0;
+        let window = turn.window().tokens.min(sent) / 4 * 3;
         Ok(turn.session.compaction_settings().automatic && self.attempt(turn, driving, model, window).await?)
     }
 
@@ -138,7 +137,6 @@ impl Turn {
         let model =
             self.pick_model().await?.ok_or_else(|| Error::invalid("The tour has no model to write a summary."))?;
         self.session.set_status(Status::Working);
-        self.session.compaction_settings();
         match compact(self, driving, &model, model.window.tokens).await? {
             true => Ok(None),
             false if self.cancel.is_cancelled() => Ok(Some(StopCause::Cancelled)),
@@ -153,37 +151,29 @@ impl Turn {
 /// False if there is nothing to gain, or the user cancelled.
 async fn compact(turn: &Turn, driving: &Driving, model: &Picked, window: u64) -> Result<bool> {
     let session = &turn.session;
-    let (context, dropped, kept_from, mut handover, room, before, choice) = {
-        let state = session.state();
-        let conversation = &state.conversation;
+    let (settings, choice) = (session.compaction_settings(), turn.choice().0);
+    let (context, dropped, kept_from, mut handover, room, before) = {
+        let conversation = &*turn.conversation();
         let room =
             conversation.meter.bytes(window.saturating_sub(conversation.meter.fixed()).max(window / 4)) as u64 / 100;
-        let least_tail = conversation.meter.bytes(window / 100 * u64::from(state.compaction.0.kept_percent));
-        let cut = cut(conversation, state.compaction.0.kept_pairs, least_tail, (room * TAIL_SHARE) as usize);
+        let least_tail = conversation.meter.bytes(window / 100 * u64::from(settings.kept_percent));
+        let cut = cut(conversation, settings.kept_pairs, least_tail, (room * TAIL_SHARE) as usize);
         let dropped = usize::from(conversation.notes.is_some())..cut;
         let kept_from = conversation.origins.get(cut).copied().unwrap_or(conversation.head + 1);
         let handover = Handover::of(conversation, kept_from, (room * WORDS_SHARE) as usize);
-        (
-            conversation.context.clone(),
-            dropped,
-            kept_from,
-            handover,
-            room,
-            conversation.usage().0,
-            state.choices.model.clone(),
-        )
+        (conversation.context.clone(), dropped, kept_from, handover, room, conversation.usage().0)
     };
     if dropped.is_empty() {
         return Ok(false);
     }
-    session.show(Update::Event(Event::Compacting));
+    turn.show(Update::Event(Event::Compacting));
     let write = async {
         let writer = session
             .services
             .connections
             .pick(&choice, Purpose::Summary { beside: &model.id }, turn.client.as_ref())
             .await?;
-        let piece_bytes = session.state().conversation.meter.bytes(writer.window.tokens.min(window) / 2);
+        let piece_bytes = turn.conversation().meter.bytes(writer.window.tokens.min(window) / 2);
         let limits = summary::Limits { piece_bytes, summary_bytes: (room * SUMMARY_SHARE) as usize };
         summary::write(session, &writer.model, handover.notes.clone(), &context.messages[dropped.clone()], limits).await
     };
@@ -205,11 +195,10 @@ async fn compact(turn: &Turn, driving: &Driving, model: &Picked, window: u64) ->
         return Err(Error::invalid("The conversation was not compacted: its summary would be no shorter."));
     }
     let after = {
-        let meter = &session.state().conversation.meter;
+        let meter = &turn.conversation().meter;
         meter.fixed() + meter.tokens((summary.len() + kept) as u64)
     };
-    session
-        .record(driving, Entry::Compacted(Compacted { summary, notes: handover.notes, kept_from, before, after }))?;
+    turn.record(driving, Entry::Compacted(Compacted { summary, notes: handover.notes, kept_from, before, after }))?;
     session.announce_usage();
     Ok(true)
 }

@@ -1,8 +1,7 @@
 //! Whether a call may run: the rules, then the user, then the rules again, since they may have changed meanwhile.
 
-use belay_permissions::{Action, Decision, Effect, Mode, Verdict};
+use belay_permissions::{Action, Decision, Effect, Mode, Scope, Verdict};
 use belay_protocol::{AnswerMeta, ApprovalMeta, Halt, RuleScope};
-use belay_tools::Call;
 
 use super::{Passage, halted};
 use crate::entry::CallResult;
@@ -11,23 +10,49 @@ use crate::{Answer, Approval, CallState, blocking, permissions};
 /// A call that is not to run, with its result.
 pub type Refusal = Box<CallResult>;
 
+/// What a hook or a trusted `autoApprove` says of a call. It stands in for a missing rule, never for one that asks or denies.
+pub enum Advice {
+    Allow,
+    Ask(String),
+}
+
 impl Passage<'_> {
+    /// The rules, then the user if need be.
+    pub(super) async fn permit(&mut self, actions: &[Action]) -> Result<(), Refusal> {
+        let decision = self.judge(actions, false).await?;
+        self.approve(actions, &decision, None).await.map(drop)
+    }
+
     /// A command that is to `leave_sandbox` is judged as if there were none.
-    pub(super) async fn judge(&mut self, call: &Call, leave_sandbox: bool) -> Result<Decision, Refusal> {
-        let (session, mut actions, is_command) =
-            (self.turn.session.clone(), call.actions(), matches!(call, Call::Shell(_)));
-        // An edit can reveal what a file holds, by how it fails.
-        if let Call::Edit(edit) = call
-            && edit.path().exists()
-        {
-            actions.push(Action::Read(edit.path().to_owned()));
-        }
-        let decide = move || match session.rules_mode(is_command && !leave_sandbox) {
-            Mode::Autopilot { .. } if leave_sandbox => session.policy.decide(&actions, &Mode::Supervised),
-            mode => session.policy.decide(&actions, &mode),
+    pub(super) async fn judge(&mut self, actions: &[Action], leave_sandbox: bool) -> Result<Decision, Refusal> {
+        let (session, delegate, judged, is_command) =
+            (self.turn.session.clone(), self.turn.delegate.clone(), actions.to_vec(), is_command(actions));
+        let decide = move || {
+            let mode = match session.rules_mode(is_command && !leave_sandbox) {
+                Mode::Autopilot { .. } if leave_sandbox => Mode::Supervised,
+                mode => mode,
+            };
+            let decision = session.policy.decide(&judged, &mode);
+            // A subagent's own rules can only tighten.
+            let by_own_rule = |own: &Decision| {
+                own.parts.iter().any(|part| part.rule.as_ref().is_some_and(|rule| rule.scope == Scope::Agent))
+            };
+            let own = delegate.map(|delegate| delegate.policy.decide(&judged, &mode));
+            own.filter(|own| own.verdict > decision.verdict && by_own_rule(own)).unwrap_or(decision)
         };
         // Judging a command may walk a tree. A path costs less than the trip to another thread.
-        let decision = if is_command { blocking(decide).await } else { decide() };
+        let mut decision = if is_command { blocking(decide).await } else { decide() };
+        match (&self.advice, decision.verdict) {
+            (Some(Advice::Ask(reason)), Verdict::Allow) => {
+                (decision.verdict, decision.reason) = (Verdict::Ask, reason.clone())
+            }
+            (Some(Advice::Allow), Verdict::Ask)
+                if !leave_sandbox && decision.parts.iter().all(|part| !part.explicit) =>
+            {
+                decision.verdict = Verdict::Allow;
+            }
+            _ => {}
+        }
         if decision.verdict != Verdict::Deny {
             return Ok(decision);
         }
@@ -40,7 +65,7 @@ impl Passage<'_> {
     /// Asks if the decision says to, and saves the rules of an "always". Returns the line that the user put in a command's place.
     pub(super) async fn approve(
         &mut self,
-        call: &Call,
+        actions: &[Action],
         decision: &Decision,
         outside: Option<String>,
     ) -> Result<Option<String>, Refusal> {
@@ -51,8 +76,8 @@ impl Passage<'_> {
         let meta = ApprovalMeta {
             outside_sandbox: outside.is_some(),
             reason: outside.unwrap_or_else(|| decision.reason.clone()),
-            parts: permissions::parts(decision, call.subject()),
-            question: false,
+            parts: permissions::parts(decision, &self.view.meta.subject),
+            ..ApprovalMeta::default()
         };
         let approval = Approval { view: self.view.clone(), meta, answers: Vec::new() };
         let (allowed, details) = match self.turn.session.ask(&approval, &self.turn.cancel).await {
@@ -71,8 +96,8 @@ impl Passage<'_> {
         if !allowed {
             return Err(Box::new(halted(self.view.clone(), Halt::Denied, details.note)));
         }
-        match details.edited_command.filter(|line| matches!(call, Call::Shell(_)) && line != call.subject()) {
-            None => self.judge(call, true).await.map(|_| None),
+        match details.edited_command.filter(|line| is_command(actions) && line != &self.view.meta.subject) {
+            None => self.judge(actions, true).await.map(|_| None),
             edited => Ok(edited),
         }
     }
@@ -88,4 +113,8 @@ impl Passage<'_> {
             }
         }
     }
+}
+
+fn is_command(actions: &[Action]) -> bool {
+    actions.iter().any(|action| matches!(action, Action::Shell { .. }))
 }

@@ -14,7 +14,10 @@ const MOST_WHOLE_TEXT_BYTES: usize = 1 << 20;
 
 pub async fn run(passage: &mut Passage<'_>, call: &Call, edit: &Edit) -> Result<CallResult> {
     let session = passage.turn.session.clone();
-    let decision = match passage.judge(call, false).await {
+    // An edit can reveal what a file holds, by how it fails.
+    let reading = edit.path().exists().then(|| Action::Read(edit.path().to_owned()));
+    let actions: Vec<Action> = call.actions().into_iter().chain(reading).collect();
+    let decision = match passage.judge(&actions, false).await {
         Ok(decision) => decision,
         Err(refusal) => return Ok(*refusal),
     };
@@ -23,7 +26,7 @@ pub async fn run(passage: &mut Passage<'_>, call: &Call, edit: &Edit) -> Result<
     let readable =
         || session.policy.decide(&[Action::Read(edit.path().to_owned())], &Mode::Supervised).verdict == Verdict::Allow;
     if decision.verdict != Verdict::Allow && (proposed.is_ok() || !readable()) {
-        if let Err(refusal) = passage.approve(call, &decision, None).await {
+        if let Err(refusal) = passage.approve(&actions, &decision, None).await {
             return Ok(*refusal);
         }
         // The user may have saved the file while the question waited.
@@ -46,7 +49,7 @@ pub async fn run(passage: &mut Passage<'_>, call: &Call, edit: &Edit) -> Result<
     };
     passage.start()?;
     let (writer, label) = (session.clone(), session.label(Some(&passage.view.id), None));
-    Ok(match session.approved(blocking(move || write(&writer, &label, &proposal).map(|()| proposal))).await {
+    Ok(match blocking(move || writer.approved(|| write(&writer, &label, &proposal)).map(|()| proposal)).await {
         Ok(Proposal { path, message, fingerprint, .. }) => {
             session.announce_changes();
             let saw = fingerprint.map(|fingerprint| (path, fingerprint));
@@ -58,7 +61,7 @@ pub async fn run(passage: &mut Passage<'_>, call: &Call, edit: &Edit) -> Result<
 
 /// Also puts the proposal's diff on the call.
 async fn propose(passage: &mut Passage<'_>, edit: &Edit) -> Result<Proposal> {
-    let seen = passage.turn.session.state().conversation.seen(edit.path());
+    let seen = passage.turn.conversation().seen(edit.path());
     let (edit, mut view) = (edit.clone(), passage.view.clone());
     let (proposal, view) = blocking(move || {
         let proposal = edit.propose(seen.as_ref()).map_err(Error::invalid)?;

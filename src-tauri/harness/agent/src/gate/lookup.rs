@@ -8,11 +8,7 @@ use crate::entry::CallResult;
 use crate::{CallState, Session, blocking};
 
 pub async fn run(passage: &mut Passage<'_>, call: &Call, lookup: &Lookup) -> CallResult {
-    let permitted = async {
-        let decision = passage.judge(call, false).await?;
-        passage.approve(call, &decision, None).await
-    };
-    if let Err(refusal) = permitted.await {
+    if let Err(refusal) = passage.permit(&call.actions()).await {
         return *refusal;
     }
     passage.show(CallState::Running);

@@ -5,6 +5,7 @@
 mod approval;
 mod edit;
 mod lookup;
+mod observe;
 mod own;
 mod shell;
 
@@ -16,10 +17,11 @@ use belay_protocol::{CallMeta, Halt};
 use belay_tools::Call;
 use futures::StreamExt;
 
+use self::approval::Advice;
 use self::own::OwnCall;
 use crate::entry::{CallResult, Entry, Tool};
 use crate::session::Driving;
-use crate::{CallKind, CallState, CallView, Result, Session, Turn, Update, wording};
+use crate::{CallKind, CallState, CallView, Result, Turn, Update, wording};
 
 const MOST_PARALLEL: usize = 8;
 const LEAST_RESULT_BYTES: usize = 1000;
@@ -43,6 +45,7 @@ struct Passage<'a> {
     driving: &'a Driving,
     view: CallView,
     shown: bool,
+    advice: Option<Advice>,
 }
 
 pub fn tools() -> Vec<Tool> {
@@ -56,7 +59,7 @@ pub fn tools() -> Vec<Tool> {
 
 /// Records a result for each call in order, until the turn is cancelled.
 pub async fn run_all(turn: &Turn, driving: &Driving, mut calls: &[ToolCall]) -> Result<Vec<Effect>> {
-    let most_bytes = (turn.session.most_result_bytes() / calls.len().max(1)).max(LEAST_RESULT_BYTES);
+    let most_bytes = (turn.most_result_bytes() / calls.len().max(1)).max(LEAST_RESULT_BYTES);
     let mut effects = Vec::new();
     while !calls.is_empty() && !turn.cancel.is_cancelled() {
         // Each is parsed and judged only when its turn comes: an earlier call may change where a path leads.
@@ -75,7 +78,7 @@ pub async fn run_all(turn: &Turn, driving: &Driving, mut calls: &[ToolCall]) -> 
                 (_, CallKind::Edit | CallKind::Delete | CallKind::Execute) => Effect::Acted,
                 _ => Effect::Looked,
             });
-            turn.session.record(driving, Entry::Result(Box::new(result)))?;
+            turn.record(driving, Entry::Result(Box::new(result)))?;
         }
     }
     Ok(effects)
@@ -84,14 +87,6 @@ pub async fn run_all(turn: &Turn, driving: &Driving, mut calls: &[ToolCall]) -> 
 /// The result of a call that the turn never got to, or that a crash cut short.
 pub fn unfinished(call: &ToolCall, root: &Path, halt: Halt) -> CallResult {
     halted(view_of(call, &parse(call, root)), halt, None)
-}
-
-impl Session {
-    /// One reply's results must leave room for the rest, however small the window: a quarter of it at most.
-    pub(crate) fn most_result_bytes(&self) -> usize {
-        let state = self.state();
-        state.conversation.meter.bytes(state.window.tokens / 4)
-    }
 }
 
 fn parse(call: &ToolCall, root: &Path) -> Parsed {
@@ -113,7 +108,7 @@ fn runs_freely(turn: &Turn, call: &ToolCall) -> bool {
 
 async fn pass(turn: &Turn, driving: &Driving, call: &ToolCall) -> Result<CallResult> {
     let parsed = parse(call, turn.session.root());
-    let mut passage = Passage { turn, driving, view: view_of(call, &parsed), shown: false };
+    let mut passage = Passage { turn, driving, view: view_of(call, &parsed), shown: false, advice: None };
     match parsed {
         Parsed::Broken(problem) => Ok(passage.fail(problem)),
         Parsed::Own(own) => own::run(&mut passage, own).await,
@@ -128,13 +123,15 @@ async fn pass(turn: &Turn, driving: &Driving, call: &ToolCall) -> Result<CallRes
 impl Passage<'_> {
     fn show(&mut self, state: CallState) {
         self.view.state = state;
-        self.turn.session.show(Update::Call { view: Box::new(self.view.clone()), first: !self.shown });
+        self.turn.show(Update::Call { view: Box::new(self.view.clone()), first: !self.shown });
         self.shown = true;
     }
 
     /// Saved before anything changes, so that after a crash the model knows that something may have.
     fn start(&mut self) -> Result<()> {
-        self.turn.session.record(self.driving, Entry::Started)?;
+        if self.view.state != CallState::Running && self.view.meta.duration_ms.is_none() {
+            self.turn.record(self.driving, Entry::Started)?;
+        }
         self.show(CallState::Running);
         Ok(())
     }

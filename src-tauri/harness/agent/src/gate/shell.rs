@@ -1,24 +1,18 @@
-//! Commands. None that can write runs until the folder's state is saved, and what it changed is recorded however it ends.
+//! Commands: in the sandbox or out of it, as the model wrote them or as the user edited them.
 
-use std::sync::Arc;
 use std::time::Instant;
 
-use belay_checkpoints::{Change, Window};
 use belay_models::ToolCall;
 use belay_permissions::{Decision, Verdict};
-use belay_process::{Ending, Sandbox};
+use belay_process::Ending;
 use belay_protocol::{Event, Halt, Mode};
 use belay_tools::{Call, Shell};
-use tokio_util::sync::CancellationToken;
 
+use super::Passage;
 use super::approval::Refusal;
-use super::{Passage, halted};
-use crate::confinement::Confinement;
 use crate::entry::CallResult;
 use crate::outbox::Outbox;
-use crate::{CallState, Error, Result, Session, Update, blocking, restore};
-
-const MOST_CHANGES_SHOWN: usize = 100;
+use crate::{CallState, Result, Update};
 
 /// One run of a command.
 struct Attempt {
@@ -71,9 +65,9 @@ async fn permit(
     shell: &mut Shell,
     leaving: Option<String>,
 ) -> std::result::Result<Decision, Refusal> {
-    let call = Call::Shell(shell.clone());
-    let decision = passage.judge(&call, leaving.is_some()).await?;
-    let Some(line) = passage.approve(&call, &decision, leaving).await? else { return Ok(decision) };
+    let actions = Call::Shell(shell.clone()).actions();
+    let decision = passage.judge(&actions, leaving.is_some()).await?;
+    let Some(line) = passage.approve(&actions, &decision, leaving).await? else { return Ok(decision) };
 
     let mut arguments: serde_json::Map<_, _> = serde_json::from_str(&written.arguments).unwrap_or_default();
     arguments.insert("command".to_owned(), line.into());
@@ -84,7 +78,7 @@ async fn permit(
     })?;
     (passage.view.title, passage.view.meta.subject) = (edited.title(), edited.subject().to_owned());
     // The user wrote it, so only a denial can stop it.
-    let decision = passage.judge(&edited, true).await?;
+    let decision = passage.judge(&edited.actions(), true).await?;
     if let Call::Shell(edited) = edited {
         *shell = edited;
     }
@@ -92,99 +86,44 @@ async fn permit(
 }
 
 async fn attempt(passage: &mut Passage<'_>, shell: &Shell, decision: &Decision) -> Result<Attempt> {
-    let session = &passage.turn.session;
-    let work = execute(passage, shell, decision);
-    if decision.sandboxed { work.await } else { session.approved(work).await }
-}
-
-async fn execute(passage: &mut Passage<'_>, shell: &Shell, decision: &Decision) -> Result<Attempt> {
-    let (session, cancel, sandboxed) = (&passage.turn.session, &passage.turn.cancel, decision.sandboxed);
     let ended = |result| Ok(Attempt { result, obstacle: None });
-    passage.view.meta.sandboxed = sandboxed;
+    passage.view.meta.sandboxed = decision.sandboxed;
     passage.start()?;
-    let label = session.label(Some(&passage.view.id), Some(shell.command()));
-    let (mut window, mut sandbox) = (None, None);
-    if sandboxed || !decision.read_only {
-        let (opener, label, command, waiting) =
-            (session.clone(), label.clone(), shell.command().to_owned(), cancel.clone());
-        match blocking(move || open(&opener, &label, &command, sandboxed, &waiting)).await {
-            Err(_) if cancel.is_cancelled() => return ended(halted(passage.view.clone(), Halt::NotStarted, None)),
-            Ok((opened, confined)) => (window, sandbox) = (Some(opened), confined),
-            Err(error) => {
-                session.announce_problem(error.message.clone());
-                return ended(passage.fail(error));
-            }
+    let mut observation = None;
+    if decision.sandboxed || !decision.read_only {
+        match passage.observe(shell.command(), decision.sandboxed).await {
+            Ok(opened) => observation = Some(opened),
+            Err(refusal) => return ended(*refusal),
         }
     }
-
-    let (outbox, start, id) = (Outbox::default(), Instant::now(), &passage.view.id);
+    let (turn, outbox, start, id) = (passage.turn, Outbox::default(), Instant::now(), &passage.view.id);
     let on_output =
         |text: &str| outbox.push(Update::Event(Event::Output { tool_call_id: id.clone(), text: text.to_owned() }));
-    let ran = outbox.deliver_during(session, shell.run(&session.jobs, sandbox.as_ref(), on_output, cancel)).await;
-    let meta = &mut passage.view.meta;
-    meta.duration_ms = Some(start.elapsed().as_millis() as u64);
-
-    let mut blocked = Vec::new();
-    if let Some(window) = window {
-        let (closer, left_running, closing) =
-            (session.clone(), ran.as_ref().is_ok_and(|output| output.left_running), label);
-        let changes;
-        (changes, blocked) = blocking(move || {
-            let changes = close(&closer, window, left_running.then_some(&closing));
-            (changes, if sandboxed { closer.inspect(&closing, Confinement::review) } else { Vec::new() })
-        })
-        .await;
-        match changes {
-            Ok(changes) if changes.is_empty() => {}
-            Ok(changes) => {
-                meta.changed_count = changes.len();
-                meta.changed = changes
-                    .into_iter()
-                    .take(MOST_CHANGES_SHOWN)
-                    .map(|change| restore::changed_file(change, true))
-                    .collect();
-                session.announce_changes();
-            }
-            Err(error) => session.announce_problem(format!("What this command changed could not be recorded: {error}")),
-        }
-        session.watch_sandboxed_jobs();
-    }
+    let sandbox = observation.as_ref().and_then(|observation| observation.sandbox.as_ref());
+    let ran = outbox.deliver_during(turn, shell.run(&turn.session.jobs, sandbox, on_output, &turn.cancel)).await;
+    passage.view.meta.duration_ms = Some(start.elapsed().as_millis() as u64);
+    let set_aside = match observation {
+        Some(observation) => passage.observed(observation, ran.as_ref().is_ok_and(|output| output.left_running)).await,
+        None => Vec::new(),
+    };
     let output = match ran {
         Ok(output) => output,
         Err(problem) => return ended(passage.fail(problem)),
     };
-    meta.exit_code = output.ending.exit_code();
-    meta.halted = match output.ending {
-        Ending::TimedOut => Some(Halt::TimedOut),
-        Ending::Cancelled => Some(Halt::Interrupted),
-        _ => None,
-    };
-    let succeeded = matches!(output.ending, Ending::Exited(0) | Ending::Running) && blocked.is_empty();
+    passage.note_ending(output.ending);
+    let succeeded = matches!(output.ending, Ending::Exited(0) | Ending::Running) && set_aside.is_empty();
     let obstacle = output.obstacle.map(|obstacle| obstacle.to_string());
-    let text = blocked.iter().fold(output.text, |text, sentence| format!("{text}\n[{sentence}]"));
+    let text = set_aside.iter().fold(output.text, |text, sentence| format!("{text}\n[{sentence}]"));
     Ok(Attempt { result: passage.finish(if succeeded { CallState::Done } else { CallState::Failed }, text), obstacle })
 }
 
-fn open(
-    session: &Arc<Session>,
-    label: &str,
-    command: &str,
-    sandboxed: bool,
-    cancel: &CancellationToken,
-) -> Result<(Window, Option<Sandbox>)> {
-    let not_run = |why: &str, cause: String| Error::invalid(format!("The command did not run, because {why}: {cause}"));
-    let folder = session.folder()?;
-    let window = folder.open_window(session.id(), label, command, &|| cancel.is_cancelled());
-    let window = window.map_err(|cause| not_run("the files could not be saved first", cause.to_string()))?;
-    let sandbox = sandboxed.then(|| session.confinement.sandbox(&folder, &session.policy)).transpose();
-    Ok((window, sandbox.map_err(|cause| not_run("its sandbox could not be made", cause))?))
-}
-
-/// `background` is the label for what a job that the command left running changes from now on.
-fn close(session: &Arc<Session>, window: Window, background: Option<&String>) -> Result<Vec<Change>> {
-    if let Some(label) = background {
-        session.folder()?.set_background_job(session.id(), Some(label))?;
+impl Passage<'_> {
+    pub(super) fn note_ending(&mut self, ending: Ending) {
+        self.view.meta.exit_code = ending.exit_code();
+        self.view.meta.halted = match ending {
+            Ending::TimedOut => Some(Halt::TimedOut),
+            Ending::Cancelled => Some(Halt::Interrupted),
+            _ => None,
+        };
     }
-    let Some(set) = window.close()? else { return Ok(Vec::new()) };
-    Ok(session.services.store.changes(&[set.id])?)
 }

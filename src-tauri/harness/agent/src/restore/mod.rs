@@ -87,15 +87,15 @@ impl Session {
         request: RestoreRequest,
     ) -> Result<RestorePlan> {
         let session = self.clone();
-        let (mut shown, intent, applied) = self
-            .approved(blocking(move || {
-                let preview = session.plan(&request)?;
-                let choices = choices(&preview, &request)?;
-                let label = session.intend(&preview, &choices)?;
-                let applied = session.folder()?.apply(&preview.plan, &choices, session.id(), &label.to_text());
-                Result::Ok((preview.shown, label.restore.expect("a restore's label holds its intent"), applied))
-            }))
-            .await?;
+        let (mut shown, intent, applied) = blocking(move || {
+            let preview = session.plan(&request)?;
+            let choices = choices(&preview, &request)?;
+            let label = session.intend(&preview, &choices)?;
+            let folder = session.folder()?;
+            let applied = session.approved(|| folder.apply(&preview.plan, &choices, session.id(), &label.to_text()));
+            Result::Ok((preview.shown, label.restore.expect("a restore's label holds its intent"), applied))
+        })
+        .await?;
         self.state().preview = None;
         match applied {
             Ok(_) => {

@@ -4,8 +4,7 @@ use belay_models::{Effort, Reply};
 use belay_protocol::{Mode, Spend};
 use serde::{Deserialize, Serialize};
 
-use super::{Driving, Session};
-use crate::entry::Entry;
+use super::Session;
 use crate::{Error, Result, Update, tour};
 
 const MODES: [(Mode, &str, &str, &str); 3] = [
@@ -125,15 +124,6 @@ impl Session {
         };
         let window = self.services.connections.window(&model);
         self.state().window = window;
-    }
-
-    /// Tells the model of the mode, if it is not the one that it knows of.
-    pub(crate) fn record_mode(&self, driving: &Driving) -> Result<()> {
-        let (chosen, known) = {
-            let state = self.state();
-            (state.choices.mode, state.conversation.mode)
-        };
-        if chosen == known { Ok(()) } else { self.record(driving, Entry::Mode(chosen)).map(drop) }
     }
 
     pub(crate) fn add_spend(&self, reply: &Reply) -> Result<()> {

@@ -47,15 +47,25 @@ impl Session {
         notes
     }
 
-    /// Does work that the user approved, so that no sandboxed job is blamed for what it creates.
-    pub(crate) async fn approved<T>(self: &Arc<Self>, work: impl Future<Output = T>) -> T {
-        let Some(folder) = self.folder.get().cloned().filter(|_| self.confinement.is_watching()) else {
-            return work.await;
-        };
-        let (pauser, resumer) = (self.clone(), self.clone());
-        blocking(move || pauser.inspect(&pauser.label(None, None), Confinement::pause)).await;
-        let done = work.await;
-        blocking(move || resumer.confinement.resume(&folder, &resumer.policy)).await;
+    /// Call before work that the user approved, so that no sandboxed job is blamed for what it creates. Blocks.
+    pub(crate) fn pause_patrol(&self) {
+        if self.confinement.is_watching() {
+            self.inspect(&self.label(None, None), Confinement::pause);
+        }
+    }
+
+    /// Blocks.
+    pub(crate) fn resume_patrol(&self) {
+        if let Some(folder) = self.folder.get() {
+            self.confinement.resume(folder, &self.policy);
+        }
+    }
+
+    /// Does `work` with the patrol paused. Blocks.
+    pub(crate) fn approved<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.pause_patrol();
+        let done = work();
+        self.resume_patrol();
         done
     }
 
@@ -69,19 +79,26 @@ impl Session {
             loop {
                 tokio::time::sleep(PATROL_GAP).await;
                 let Some(session) = watched.upgrade() else { return };
-                session.patrol().await;
+                let inspector = session.clone();
+                blocking(move || inspector.inspect(&inspector.label(None, None), Confinement::patrol)).await;
                 if !session.confinement.is_watching() {
                     session.state().watching_jobs = false;
-                    return;
+                    // A command may have started one just now, and counted on this task.
+                    return session.watch_sandboxed_jobs();
                 }
             }
         });
     }
 
+    /// The last inspection, once the jobs are stopped. A daemon must not write after it.
     pub(super) async fn patrol(self: &Arc<Self>) {
         if self.confinement.is_watching() {
             let session = self.clone();
-            blocking(move || session.inspect(&session.label(None, None), Confinement::patrol)).await;
+            blocking(move || {
+                session.jobs.end_sandboxed_daemons();
+                session.inspect(&session.label(None, None), Confinement::patrol)
+            })
+            .await;
         }
     }
 }

@@ -201,7 +201,7 @@ impl Session {
         let head = state.conversation.head;
         let saved = self.services.journal.append(&self.id, head + 1, head, entry)?;
         match &saved.body {
-            Entry::Result(result) => state.forget_unsaved_call(&result.view.id),
+            Entry::Result(result) | Entry::Aside(result) => state.forget_unsaved_call(&result.view.id),
             Entry::Started | Entry::Plan(_) => {}
             _ => state.unsaved.clear(),
         }

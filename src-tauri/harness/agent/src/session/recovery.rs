@@ -37,6 +37,6 @@ impl Session {
 
     fn next_open_call(&self) -> Option<(belay_models::ToolCall, bool)> {
         let state = self.state();
-        state.conversation.open_calls.front().map(|call| (call.clone(), state.conversation.started))
+        state.conversation.open_calls.front().map(|call| (call.clone(), state.conversation.started > 0))
     }
 }

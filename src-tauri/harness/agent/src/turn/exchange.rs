@@ -35,7 +35,7 @@ pub struct Exchange<'a> {
 
 impl<'a> Exchange<'a> {
     pub fn new(turn: &'a Turn, driving: &'a Driving, model: Option<Picked>) -> Self {
-        let choice = turn.session.state().choices.model.clone();
+        let choice = turn.choice().0;
         Self {
             turn,
             driving,
@@ -66,7 +66,7 @@ impl<'a> Exchange<'a> {
                         "The answer was cut off: it reached the model's output limit or the end of its window.";
                     Some((StopCause::OutputLimit, message.to_owned()))
                 }
-                _ if calls.is_empty() && !session.has_steering() => return Ok(None),
+                _ if calls.is_empty() && (self.turn.delegate.is_some() || !session.has_steering()) => return Ok(None),
                 _ => self.run_calls(&calls).await?,
             };
             if stopped.is_some() {
@@ -83,13 +83,15 @@ impl<'a> Exchange<'a> {
     async fn prepare(&mut self) -> Result<Option<Stopped>> {
         let (turn, session) = (self.turn, &self.turn.session);
         if self.answered {
-            while let Some(queued) = session.dequeue(false) {
+            while turn.delegate.is_none()
+                && let Some(queued) = session.dequeue(false)
+            {
                 session.record(self.driving, Entry::Steered(queued.prompt))?;
                 self.failures.clear();
             }
-            session.record_mode(self.driving)?;
+            turn.record_mode(self.driving)?;
         }
-        let choice = session.state().choices.model.clone();
+        let choice = turn.choice().0;
         if choice != self.choice {
             (self.model, self.choice) = (turn.pick_model().await?, choice);
         }
@@ -129,7 +131,7 @@ impl<'a> Exchange<'a> {
                 tried.push(model.id.clone());
                 let next = session.services.connections.next(&self.choice, model, &error, turn.client.as_ref()).await;
                 if let Some(next) = next.filter(|next| !tried.contains(&next.id)) {
-                    session.state().window = next.window;
+                    *turn.window() = next.window;
                     self.model = Some(next);
                     continue;
                 }
@@ -158,19 +160,17 @@ impl<'a> Exchange<'a> {
     }
 
     fn record_model(&self) -> Result<()> {
-        let session = &self.turn.session;
-        match &self.model {
-            Some(Picked { id, label, why, .. }) if session.state().conversation.model.as_ref() != Some(id) => session
-                .record(self.driving, Entry::Model { id: id.clone(), label: label.clone(), why: why.clone() })
-                .map(drop),
-            _ => Ok(()),
+        let Some(Picked { id, label, why, .. }) = &self.model else { return Ok(()) };
+        if self.turn.conversation().model.as_ref() == Some(id) {
+            return Ok(());
         }
+        self.turn.record(self.driving, Entry::Model { id: id.clone(), label: label.clone(), why: why.clone() })
     }
 
     fn record_reply(&mut self, reply: Reply) -> Result<()> {
         let session = &self.turn.session;
         session.add_spend(&reply)?;
-        session.record(self.driving, Entry::Reply(reply))?;
+        self.turn.record(self.driving, Entry::Reply(reply))?;
         session.announce_usage();
         // A local server knows a model's real window only once it has loaded it, and no prompt should wait for that.
         if let Some(model) = self.model.clone().filter(|_| !self.answered) {

@@ -2,6 +2,7 @@
 
 mod exchange;
 mod request;
+mod thread;
 mod title;
 
 use std::path::Path;
@@ -12,7 +13,8 @@ use belay_permissions::{Action, Mode, Verdict};
 use belay_protocol::{FailureCode, Status, StopCause};
 use tokio_util::sync::CancellationToken;
 
-use self::exchange::Exchange;
+pub(crate) use self::exchange::Exchange;
+pub(crate) use self::thread::Delegate;
 use crate::connection::{Picked, Purpose};
 use crate::entry::{Entry, Prompt};
 use crate::session::Driving;
@@ -28,6 +30,8 @@ pub struct Turn {
     pub(crate) cancel: CancellationToken,
     /// Who is asked for a key, if one is needed.
     pub(crate) client: Arc<dyn Client>,
+    /// Set if this is a subagent's part of the turn.
+    pub(crate) delegate: Option<Arc<Delegate>>,
 }
 
 /// `None` is a finished answer.
@@ -40,7 +44,12 @@ impl Session {
             let message = "The agent is still working on the last prompt. Wait for it, or stop it.";
             return Err(Error::new(FailureCode::Busy, message).withdrawing_prompt());
         }
-        Ok(Turn { session: self.clone(), cancel: state.turn.insert(CancellationToken::new()).clone(), client })
+        Ok(Turn {
+            session: self.clone(),
+            cancel: state.turn.insert(CancellationToken::new()).clone(),
+            client,
+            delegate: None,
+        })
     }
 }
 
@@ -75,13 +84,11 @@ impl Turn {
         if self.session.tour {
             return Ok(None);
         }
-        let (choice, warm) = {
-            let state = self.session.state();
-            (state.choices.model.clone(), state.conversation.warm_model().map(str::to_owned))
-        };
+        let choice = self.choice().0;
+        let warm = self.conversation().warm_model().map(str::to_owned);
         let purpose = Purpose::Conversation { warm: warm.as_deref() };
         let picked = self.session.services.connections.pick(&choice, purpose, self.client.as_ref()).await?;
-        self.session.state().window = picked.window;
+        *self.window() = picked.window;
         Ok(Some(picked))
     }
 
@@ -144,7 +151,7 @@ impl Turn {
                 self.record_edits_by_others(driving).await?;
             }
         }
-        session.record_mode(driving)
+        self.record_mode(driving)
     }
 
     async fn record_edits_by_others(&self, driving: &Driving) -> Result<()> {
@@ -163,8 +170,10 @@ impl Turn {
 
 impl Drop for Turn {
     fn drop(&mut self) {
-        let mut state = self.session.state();
-        (state.turn, state.compaction_wanted) = (None, false);
+        if self.delegate.is_none() {
+            let mut state = self.session.state();
+            (state.turn, state.compaction_wanted) = (None, false);
+        }
     }
 }
 

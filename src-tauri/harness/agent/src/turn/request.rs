@@ -15,9 +15,10 @@ pub struct Unfinished {
 }
 
 pub async fn ask(turn: &Turn, model: Option<&Picked>) -> Result<Reply, Unfinished> {
-    let (context, entry, effort) = {
-        let state = turn.session.state();
-        (state.conversation.context.clone(), state.conversation.head + 1, state.choices.effort)
+    let effort = turn.choice().1;
+    let (context, entry) = {
+        let conversation = turn.conversation();
+        (conversation.context.clone(), conversation.head + 1)
     };
     let (outbox, mut message_id, mut streamed) = (Outbox::default(), timeline::message_id(entry, 0), String::new());
     let on_progress = |progress: Progress<'_>| match progress {
@@ -43,7 +44,7 @@ pub async fn ask(turn: &Turn, model: Option<&Picked>) -> Result<Reply, Unfinishe
             None => Ok(tour::reply(&context.messages, on_progress).await),
         }
     };
-    match outbox.deliver_during(&turn.session, turn.cancel.run_until_cancelled(reply)).await {
+    match outbox.deliver_during(turn, turn.cancel.run_until_cancelled(reply)).await {
         Some(Ok(reply)) => Ok(reply),
         failed => Err(Unfinished { text: streamed, error: failed.and_then(Result::err) }),
     }

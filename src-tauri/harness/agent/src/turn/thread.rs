@@ -1,0 +1,89 @@
+//! The conversation that a turn adds to: the session's own, or a subagent's.
+//!
+//! A subagent's lives only as long as its task. The journal keeps its calls, for the timeline, and its report.
+
+use belay_journal::now;
+use belay_models::Effort;
+use belay_permissions::Policy;
+use belay_protocol::Event;
+use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
+
+use super::Turn;
+use crate::connection::Window;
+use crate::conversation::Conversation;
+use crate::entry::{Entry, Saved};
+use crate::session::Driving;
+use crate::{Result, Update};
+
+pub struct Delegate {
+    /// The parent's call that started it.
+    pub call: String,
+    /// Holds its own rules, which can only add to what asks or is denied.
+    pub policy: Policy,
+    pub model: String,
+    pub effort: Option<Effort>,
+    pub conversation: Mutex<Conversation>,
+    pub window: Mutex<Window>,
+}
+
+impl Turn {
+    pub(crate) fn conversation(&self) -> MappedMutexGuard<'_, Conversation> {
+        match &self.delegate {
+            Some(delegate) => MutexGuard::map(delegate.conversation.lock(), |conversation| conversation),
+            None => MutexGuard::map(self.session.state(), |state| &mut state.conversation),
+        }
+    }
+
+    pub(crate) fn window(&self) -> MappedMutexGuard<'_, Window> {
+        match &self.delegate {
+            Some(delegate) => MutexGuard::map(delegate.window.lock(), |window| window),
+            None => MutexGuard::map(self.session.state(), |state| &mut state.window),
+        }
+    }
+
+    /// The chosen model and effort.
+    pub(crate) fn choice(&self) -> (String, Option<Effort>) {
+        match &self.delegate {
+            Some(delegate) => (delegate.model.clone(), delegate.effort),
+            None => {
+                let choices = &self.session.state().choices;
+                (choices.model.clone(), choices.effort)
+            }
+        }
+    }
+
+    /// One reply's results must leave room for the rest, however small the window: a quarter of it at most.
+    pub(crate) fn most_result_bytes(&self) -> usize {
+        let window = self.window().tokens;
+        self.conversation().meter.bytes(window / 4)
+    }
+
+    pub(crate) fn record(&self, driving: &Driving, entry: Entry) -> Result<()> {
+        if self.delegate.is_none() {
+            return self.session.record(driving, entry).map(drop);
+        }
+        if let Entry::Result(result) = &entry {
+            self.session.record(driving, Entry::Aside(Box::new(result.for_the_timeline())))?;
+        }
+        let mut conversation = self.conversation();
+        let parent = conversation.head;
+        conversation.push(Saved { id: parent + 1, parent, at: now(), body: entry });
+        Ok(())
+    }
+
+    /// Of a subagent, the user sees what it does but not what it says.
+    pub(crate) fn show(&self, update: Update) {
+        if self.delegate.is_none()
+            || matches!(update, Update::Call { .. } | Update::Event(Event::Output { .. } | Event::Problem { .. }))
+        {
+            self.session.show(update);
+        }
+    }
+
+    /// Tells the model of the mode, if it is not the one that it knows of.
+    pub(crate) fn record_mode(&self, driving: &Driving) -> Result<()> {
+        let chosen = self.session.state().choices.mode;
+        let known = self.conversation().mode;
+        if chosen == known { Ok(()) } else { self.record(driving, Entry::Mode(chosen)) }
+    }
+}
