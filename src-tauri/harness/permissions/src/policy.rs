@@ -38,7 +38,7 @@ impl Policy {
 
     /// What would happen to typed text. With no capability, a lone word that looks like a path is read, and all else run.
     pub fn explain(&self, capability: Option<Capability>, typed: &str, mode: &Mode) -> Decision {
-        let (snapshot, typed) = (self.snapshot(), typed.trim());
+        let (snapshot, line, typed) = (self.snapshot(), typed, typed.trim());
         let layout = &snapshot.rules.layout;
         let path = layout.absolute(typed);
         let is_path = !typed.contains(' ') && typed.contains(['/', '\\', '.']) || path.exists();
@@ -46,7 +46,7 @@ impl Policy {
             Capability::FsRead => Action::Read(path),
             Capability::FsWrite | Capability::Filesystem => Action::Write(path),
             Capability::Shell | Capability::Builtin | Capability::All => {
-                Action::Shell { line: typed.into(), cwd: layout.project.resolved.clone() }
+                Action::Shell { line: line.into(), cwd: layout.project.resolved.clone() }
             }
             capability => Action::Use { capability, resource: typed.into() },
         };
