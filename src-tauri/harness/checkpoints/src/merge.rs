@@ -2,12 +2,14 @@
 
 use std::collections::HashMap;
 
-use similar::{MergeResolution, TextMerge};
+use similar::{MergeRegion, MergeResolution, TextMerge};
 
 use crate::Conflict;
 
 /// Larger files are not merged, which bounds the time that a preview can take.
 const MAX_BYTES: usize = 8 << 20;
+/// In lines.
+const NEARBY: usize = 3;
 
 /// Takes the change from `base` to `theirs` into `ours`. With a conflict, the text has `theirs` in the conflicting hunks.
 pub fn merge(base: &[u8], ours: &[u8], theirs: &[u8]) -> (Vec<u8>, Option<Conflict>) {
@@ -18,12 +20,9 @@ pub fn merge(base: &[u8], ours: &[u8], theirs: &[u8]) -> (Vec<u8>, Option<Confli
     let mut sides = texts.map(|text| text.split_inclusive(|&byte| byte == b'\n').collect::<Vec<_>>());
     let (downwards, conflict) = merge_lines(&sides);
     // Among repeated lines a hunk has several possible places. Trust only a result that does not depend on which.
-    let ambiguous = || {
-        sides.iter_mut().for_each(|lines| lines.reverse());
-        let (upwards, conflict) = merge_lines(&sides);
-        conflict || !upwards.iter().rev().eq(&downwards)
-    };
-    let conflict = conflict || { ambiguous }();
+    sides.iter_mut().for_each(|lines| lines.reverse());
+    let (upwards, conflict_upwards) = merge_lines(&sides);
+    let conflict = conflict || conflict_upwards || !upwards.iter().rev().eq(&downwards);
     (downwards.concat(), conflict.then_some(Conflict::Overlap))
 }
 
@@ -42,5 +41,21 @@ fn merge_lines<'a>(sides: &[Vec<&'a [u8]>; 3]) -> (Vec<&'a [u8]>, bool) {
         MergeResolution::Theirs | MergeResolution::Conflict => &sides[2][region.theirs_range()],
         _ => &sides[1][region.ours_range()],
     });
-    (lines.copied().collect(), merge.is_conflicted())
+    let is_unsure = merge.regions().array_windows().any(|regions| !is_firmly_apart(regions, sides));
+    (lines.copied().collect(), merge.is_conflicted() || is_unsure)
+}
+
+/// Two sides' hunks are surely apart only if a line between them cannot be mistaken for another one nearby.
+fn is_firmly_apart([first, between, second]: &[MergeRegion; 3], sides: &[Vec<&[u8]>; 3]) -> bool {
+    if between.resolution() != MergeResolution::Unchanged || first.resolution() == second.resolution() {
+        return true;
+    }
+    let mut counts: HashMap<&[u8], usize> = HashMap::new();
+    for (lines, range) in
+        sides.iter().zip([MergeRegion::base_range, MergeRegion::ours_range, MergeRegion::theirs_range])
+    {
+        let nearby = range(first).start.saturating_sub(NEARBY)..lines.len().min(range(second).end + NEARBY);
+        lines[nearby].iter().for_each(|line| *counts.entry(line).or_default() += 1);
+    }
+    sides[0][between.base_range()].iter().any(|line| counts[line] == sides.len())
 }

@@ -4,7 +4,7 @@
 //! written as U+FFFD and hex digits, and so is a real U+FFFD.
 
 use std::{
-    ffi::{OsStr, OsString},
+    ffi::OsString,
     fmt::Write,
     path::{Path, PathBuf},
 };
@@ -39,12 +39,14 @@ pub fn parents(key: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(split(key), |(dir, _)| split(dir)).map(|(dir, _)| dir)
 }
 
-pub fn encode(name: &OsStr) -> String {
-    if let Some(text) = name.to_str().filter(|text| !text.contains(ESCAPE)) {
-        return text.to_owned();
-    }
+pub fn encode(name: impl Into<OsString>) -> String {
+    let name = match name.into().into_string() {
+        Ok(text) if text.is_ascii() || !text.contains(ESCAPE) => return text,
+        Ok(text) => text.into(),
+        Err(name) => name,
+    };
     let mut text = String::new();
-    for unit in platform::units(name) {
+    for unit in platform::units(&name) {
         match char::from_u32(unit.into()).filter(char::is_ascii) {
             Some(plain) => text.push(plain),
             None => _ = write!(text, "{ESCAPE}{unit:04x}"),

@@ -56,11 +56,10 @@ impl Stat {
     }
 
     pub fn stamp(&self) -> [u8; 8] {
+        let facts = [self.inode, self.mode.into(), self.size, self.modified as u64, self.changed as u64];
         let mut hasher = DefaultHasher::new();
-        (self.inode, self.mode).hash(&mut hasher);
-        if self.node != Node::Dir {
-            (self.size, self.modified, self.changed).hash(&mut hasher);
-        }
+        // A folder's size and times change with what it holds, which has a listing of its own.
+        u64::hash_slice(&facts[..if self.node == Node::Dir { 2 } else { 5 }], &mut hasher);
         hasher.finish().to_le_bytes()
     }
 }

@@ -83,8 +83,9 @@ impl<'a, 's> Visitor<'a, 's> {
             Err(error) if platform::is_gone(&error) && *root_may_vanish => Vec::new(),
             listed => listed.at(path)?,
         };
-        let mut found: Vec<_> = listed.into_iter().map(|(name, stat)| (paths::encode(&name), stat)).collect();
+        let mut found: Vec<_> = listed.into_iter().map(|(name, stat)| (paths::encode(name), stat)).collect();
         found.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        // A folder that changes while it is listed can give a name twice.
         found.dedup_by(|a, b| a.0 == b.0);
         self.walk.spend(found.len() as u64, 0)?;
         let has = |name: &str| found.binary_search_by(|(found, _)| found.as_str().cmp(name)).is_ok();
@@ -99,7 +100,10 @@ impl<'a, 's> Visitor<'a, 's> {
         update.entries.reserve_exact(found.len());
         let mut children = Vec::new();
         for (name, stat) in found {
-            let old = known.as_deref().and_then(|known| Entry::named(known, &name));
+            // Usually nothing has come or gone, so it is in the same place.
+            let old = known.as_deref().and_then(|known| {
+                known.get(update.entries.len()).filter(|old| old.name == name).or_else(|| Entry::named(known, &name))
+            });
             let Some(entry) = self.examine(&place, name, &stat, old)? else { continue };
             if entry.state.is_dir() {
                 let dir = paths::join(dir, &entry.name);

@@ -41,7 +41,7 @@ impl Packer {
     pub fn add(&mut self, db: &Db, bytes: Vec<u8>) -> Result<Content> {
         let content = Content::of(&bytes);
         // What was seen longer ago has reached the store, and is found there.
-        if self.seen.len() >= 28_000 {
+        if self.seen.len() >= 14_000 {
             self.seen.clear();
         }
         if self.seen.insert(content) {

@@ -1,6 +1,6 @@
 //! What is covered, and that what is not is said and left alone.
 
-use std::{fs, sync::mpsc};
+use std::{fs, sync::mpsc, time::Duration};
 
 use super::world::*;
 use crate::*;
@@ -130,6 +130,14 @@ fn past_a_limit_coverage_shrinks_visibly_and_edits_are_still_undone() {
         world.restore("a");
         assert_eq!(world.files(), "a=new b=old c=old");
     }
+}
+
+#[test]
+fn a_capture_that_keeps_a_command_waiting_too_long_shrinks_coverage() {
+    let world = World::with_limits(Limits { capture_time: Duration::ZERO, ..limits() }, &[]);
+    // Far more than a scan gets through before it calls for more threads, which is when its time is first checked.
+    world.agent_does("a", || (0..40).for_each(|seed| put(&world.root.join(format!("{seed}/a")), noise(seed, 1 << 20))));
+    assert_eq!(world.folder.coverage().status, Status::Shrunk(Limit::Time));
 }
 
 #[test]

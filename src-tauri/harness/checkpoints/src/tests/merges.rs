@@ -66,3 +66,13 @@ fn changes_to_distinct_lines_that_do_not_touch_always_merge() {
         assert_eq!(merge(&text(&[]), &sides[0], &sides[1]), (text(&[lower, upper]), None));
     });
 }
+
+#[test]
+fn a_closing_brace_keeps_hunks_apart_and_a_run_of_equal_lines_does_not() {
+    let code =
+        |first: &str, second: &str| format!("fn a() {{\n    {first}\n}}\n\nfn {second}() {{\n    2\n}}\n").into_bytes();
+    assert_eq!(merge(&code("1", "b"), &code("one", "b"), &code("1", "c")), (code("one", "c"), None));
+    let [base, ours, theirs] = [[0, 0, 1, 1, 1, 0, 0], [0, 2, 0, 1, 1, 0, 0], [0, 0, 1, 1, 0, 0, 0]]
+        .map(|lines| text(&lines, &[], "\n", true));
+    assert!(merge(&base, &ours, &theirs).1.is_some());
+}
