@@ -14,7 +14,7 @@ use tauri::{
 use url::Url;
 
 use crate::logs::OrLog;
-use crate::relay::{HostMessage, Relay};
+use crate::relay::{Dragged, HostMessage, Relay};
 use crate::{quit, tray};
 
 const LABEL: &str = "main";
@@ -65,12 +65,17 @@ pub fn on_event(window: &Window, event: &WindowEvent) {
         }
         // Dragged text has no paths.
         WindowEvent::DragDrop(DragDropEvent::Enter { paths, .. }) => {
-            relay.post(HostMessage::Dragging { over: !paths.is_empty() });
+            let what = if paths.iter().all(|path| path.is_file()) { Dragged::Files } else { Dragged::Folder };
+            relay.post(HostMessage::Dragging { what: (!paths.is_empty()).then_some(what) });
         }
-        WindowEvent::DragDrop(DragDropEvent::Leave) => relay.post(HostMessage::Dragging { over: false }),
+        WindowEvent::DragDrop(DragDropEvent::Leave) => relay.post(HostMessage::Dragging { what: None }),
         WindowEvent::DragDrop(DragDropEvent::Drop { paths, .. }) => {
-            relay.post(HostMessage::Dragging { over: false });
-            relay.open(paths);
+            relay.post(HostMessage::Dragging { what: None });
+            let (files, folders): (Vec<_>, Vec<_>) = paths.iter().cloned().partition(|path| path.is_file());
+            if !files.is_empty() {
+                relay.post(HostMessage::Dropped { files: files.iter().map(|path| path.to_string_lossy()).collect() });
+            }
+            relay.open(&folders);
         }
         _ => {}
     }

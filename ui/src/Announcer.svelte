@@ -13,7 +13,7 @@
     const ended = session && session === working && !session.busy;
     working = session?.busy ? session : null;
     if (ended) announcement = session.status === "failed" ? "The turn failed." : "The turn has ended.";
-    else announcement = asking ? `${asking.name} needs your approval.` : "";
+    else announcement = asking ? `${asking.name} needs you.` : "";
   });
 </script>
 

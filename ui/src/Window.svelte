@@ -96,7 +96,11 @@
 </div>
 
 {#if app.dragging}
-  <div class="drop stack"><Icon name="folder" size={32} />Drop to open this folder</div>
+  <div class="drop stack">
+    {#if app.dragging === "folder"}<Icon name="folder" size={32} />Drop to open this folder
+    {:else if app.current}<Icon name="file" size={32} />Drop to attach
+    {:else}<Icon name="folder" size={32} />Drop a folder to open it{/if}
+  </div>
 {/if}
 {#each app.dialog ? [app.dialog] : [] as dialog (dialog)}
   {#await import("./Dialogs.svelte") then { default: Dialogs }}<Dialogs {dialog} />{/await}

@@ -29,10 +29,18 @@ pub enum HostMessage<'a> {
     ApprovalGone { id: &'a str },
     Harness { state: Health, cause: Option<&'a str> },
     Open { paths: Vec<Cow<'a, str>> },
-    Dragging { over: bool },
+    Dropped { files: Vec<Cow<'a, str>> },
+    Dragging { what: Option<Dragged> },
     Show { session_id: &'a str },
     Answer { ticket: &'a str, result: Option<&'a RawValue>, error: Option<&'a RawValue> },
     Unanswered { ticket: &'a str, message: &'a str },
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Dragged {
+    Folder,
+    Files,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]

@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 use tokio::sync::{mpsc, watch};
 
 use self::mailbox::Mailbox;
-pub use self::mailbox::{Detached, Health, HostMessage};
+pub use self::mailbox::{Detached, Dragged, Health, HostMessage};
 use crate::live::LiveSessions;
 
 const PROTOCOL_VERSION: u16 = 1;

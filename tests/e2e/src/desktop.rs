@@ -1,12 +1,13 @@
 //! A display with a window manager and a session bus, and what a user does there outside the page.
 
-use std::io::Write;
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use crate::process::run;
 use crate::{Process, program, wait_for, wait_until};
 
+const CLIPBOARD: &str = include_str!("clipboard.py");
 const DRAG_SOURCE: &str = include_str!("drag_source.py");
 
 /// Like the stock session bus, but it starts no service by itself: a desktop with no keychain has none.
@@ -119,6 +120,14 @@ impl Desktop {
     pub fn launch_again(&self, cwd: &Path, arguments: &[&str]) {
         let mut launch = Process::start(Command::new(program()).args(arguments).current_dir(cwd));
         assert!(wait_for("the second launch to end", || launch.0.try_wait().ok()?).success());
+    }
+
+    /// Has another program copy a picture, which can be pasted for as long as it runs.
+    #[track_caller]
+    pub fn copy_picture(&self) -> Process {
+        let mut owner = Process::start(Command::new("python3").args(["-c", CLIPBOARD]).stdout(Stdio::piped()));
+        owner.0.stdout.take().expect("stdout is piped").read_exact(&mut [0]).expect("the picture is copied");
+        owner
     }
 
     /// Drags `path` from another program, and lets go over the app once `is_noticed`.

@@ -40,11 +40,15 @@ export type HostMessage =
   | { kind: "approvalGone"; id: string }
   /** After a restart, sessions must be loaded again. `cause` says how the last harness ended. */
   | { kind: "harness"; state: "running" | "restarting" | "failed"; cause: string | null }
-  /** Paths that were dropped on the window or named on the command line. They may not be folders. */
+  /** Folders that were dropped on the window, or paths that were named on the command line. */
   | { kind: "open"; paths: string[] }
-  | { kind: "dragging"; over: boolean }
+  | { kind: "dropped"; files: string[] }
+  /** What is held over the window, if anything. */
+  | { kind: "dragging"; what: Dragged | null }
   /** The user chose a session in the tray. */
   | { kind: "show"; sessionId: string };
+
+export type Dragged = "folder" | "files";
 
 export type KeyOutcome = { done: true } | { done: false; problem: string };
 

@@ -9,6 +9,10 @@ interface Requests extends Methods {
   "session/load": { params: acp.LoadSessionRequest; result: acp.LoadSessionResponse };
   "session/list": { params: acp.ListSessionsRequest; result: acp.ListSessionsResponse };
   "session/delete": { params: acp.DeleteSessionRequest; result: unknown };
+  "session/set_config_option": {
+    params: acp.SetSessionConfigOptionRequest;
+    result: acp.SetSessionConfigOptionResponse;
+  };
   "session/prompt": { params: acp.PromptRequest; result: acp.PromptResponse };
 }
 

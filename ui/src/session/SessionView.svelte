@@ -1,15 +1,15 @@
 <!-- One session: its timeline, what is docked under it, and its side panel. -->
 <script lang="ts">
+  import Composer from "../composer/Composer.svelte";
+  import SidePanel from "../panel/SidePanel.svelte";
   import Banner from "../parts/Banner.svelte";
   import Icon from "../parts/Icon.svelte";
   import Placeholder from "../parts/Placeholder.svelte";
   import { useApp } from "../state/context";
   import type { Session } from "../state/session.svelte";
   import { baseName } from "../text/format";
-  import Composer from "./Composer.svelte";
   import CoverageBadge from "./CoverageBadge.svelte";
   import Jobs from "./Jobs.svelte";
-  import SidePanel from "./SidePanel.svelte";
   import TourHint from "./TourHint.svelte";
   import UndoBar from "./UndoBar.svelte";
 
@@ -21,6 +21,14 @@
   const approval = $derived(approvals[0]);
   const lastTurn = $derived(session.canSend ? (session.effects.changes?.lastTurn ?? []) : []);
   const empty = $derived(session.rows.length === 0);
+  const mode = $derived(session.options.mode?.current);
+  const planned = $derived(
+    mode === "plan" &&
+      session.canSend &&
+      session.rows.findLast((row) => row.kind !== "compacted")?.kind === "message" &&
+      session.checkpoints.at(-1)?.id !== session.turnBeforeMode,
+  );
+  const focus = (): void => composer?.focus();
 
   $effect(() => {
     if (session.link === "open") void session.effects.refreshChanges();
@@ -81,15 +89,28 @@
         <Banner tone="plain" icon="model" message="Connect a model to start.">{@render settings()}</Banner>
       {/if}
       {#if session.tour}<TourHint {session} />{/if}
-      <Jobs {session} />
+      {#if session.ruleProblems.length > 0}
+        {#await import("./RuleProblems.svelte") then { default: RuleProblems }}<RuleProblems {session} />{/await}
+      {/if}
+      {#if mode === "autopilot" && session.link === "open"}
+        {#await import("./NoSandbox.svelte") then { default: NoSandbox }}<NoSandbox {session} />{/await}
+      {/if}
+      <Jobs {session} bind:panel />
       {#if approval}
-        {#await import("./ApprovalDialog.svelte") then { default: ApprovalDialog }}
-          {#key approval.id}
-            <ApprovalDialog {approval} queued={approvals.length - 1} onanswer={() => composer?.focus()} />
-          {/key}
+        {#await import("../approval/Request.svelte") then { default: Request }}
+          {#key approval.id}<Request {approval} queued={approvals.length - 1} onanswer={focus} />{/key}
         {/await}
       {/if}
+      {#if planned}
+        {#await import("./PlanBar.svelte") then { default: PlanBar }}<PlanBar {session} ondone={focus} />{/await}
+      {/if}
       {#if lastTurn.length > 0}<UndoBar {session} files={lastTurn} />{/if}
+      {#if session.queue.messages.length > 0}
+        {#await import("../composer/Waiting.svelte") then { default: Waiting }}<Waiting
+            {session}
+            ondone={focus}
+          />{/await}
+      {/if}
       <Composer {session} bind:this={composer} />
     </div>
   </div>

@@ -22,7 +22,7 @@
   }
 </script>
 
-<section class="row" aria-label="Last turn">
+<section class="lid row" aria-label="Last turn">
   <span class="title figure">{count(files.length, "file")} changed</span>
   <Counts lines={totalLines(files)} />
   <code class="detail grow clip">{names.join(", ")}{files.length > MOST_NAMES ? ", …" : ""}</code>
@@ -33,17 +33,6 @@
 </section>
 
 <style>
-  /* Tucked behind the composer, as its lid. */
-  section {
-    flex: none;
-    margin: 0 var(--s2) calc(-1 * var(--s2));
-    padding: var(--s1) var(--s1) var(--s1) var(--s3);
-    border: var(--border);
-    border-bottom: 0;
-    border-radius: var(--radius-card) var(--radius-card) 0 0;
-    background: var(--quote);
-  }
-
   .title {
     font-size: var(--size-detail);
     font-weight: 500;

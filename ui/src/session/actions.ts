@@ -5,20 +5,21 @@ import type { App } from "../state/app.svelte";
 import type { Session } from "../state/session.svelte";
 import { readCommand, type Command } from "./commands";
 
-/** Sends the draft, or carries out its command. What cannot go yet stays in the draft. */
-export function submit(app: App, session: Session): void {
-  const text = session.draft.text.trim();
-  if (!text || session.link !== "open") return;
-  const command = readCommand(text, session.checkpoints, session.rows);
+/** Sends the draft, steers with it, or carries out its command. What cannot go yet stays in the draft. */
+export function submit(app: App, session: Session, afterTurn = false): void {
+  const { draft } = session;
+  if (draft.empty || session.link !== "open") return;
+  const command = readCommand(draft.text, session.checkpoints, session.rows);
   if (command?.kind === "refused") {
     session.report(command.message);
   } else if (command) {
-    session.draft.text = "";
+    draft.text = "";
     session.notice = null;
     carryOut(app, session, command);
   } else if (session.canSend) {
-    session.draft.text = "";
-    void session.send(text);
+    void session.send(draft.take());
+  } else if (!draft.hasPasted) {
+    void session.steer(draft.take(), afterTurn);
   }
 }
 
@@ -55,6 +56,9 @@ function carryOut(app: App, session: Session, command: Command): void {
       break;
     case "redo":
       app.dialog = { kind: "restore", session, target: { restoreId: command.restoreId } };
+      break;
+    case "compact":
+      void session.compact();
       break;
     case "undoLast":
       void undoLastTurn(app, session);

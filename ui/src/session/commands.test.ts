@@ -12,6 +12,7 @@ test.each([
   ["/restore 0", { kind: "refused", message: "There is no checkpoint 0." }],
   ["/redo", { kind: "refused", message: "There is no restore to redo." }],
   ["/undo the rename", { kind: "refused", message: "Write it as: /undo [checkpoint number]" }],
+  ["/compact", { kind: "compact" }],
   ["/undone is a route", null],
 ])("%s", (text, command) => {
   expect(readCommand(text, checkpoints, [])).toEqual(command);

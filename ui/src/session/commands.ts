@@ -9,10 +9,12 @@ export const COMMANDS = [
   { name: "/undo", hint: "Take back the last turn’s files" },
   { name: "/redo", hint: "Bring back what the last restore took" },
   { name: "/rewind", hint: "Branch a new session before a prompt" },
+  { name: "/compact", hint: "Replace the older conversation with a summary" },
 ];
 
 export type Command =
   | { kind: "checkpoints" }
+  | { kind: "compact" }
   | { kind: "undoLast" }
   | { kind: "restore"; checkpointId: string; scope: Scope }
   | { kind: "redo"; restoreId: string }
@@ -24,7 +26,7 @@ export function readCommand(text: string, checkpoints: Checkpoint[], rows: Row[]
   const [name = "", ...words] = text.trim().split(/\s+/);
   if (!COMMANDS.some((command) => command.name === name)) return null;
 
-  const takesNumber = name !== "/checkpoints" && name !== "/redo";
+  const takesNumber = ["/restore", "/undo", "/rewind"].includes(name);
   const number = takesNumber && /^\d+$/.test(words[0] ?? "") ? Number(words.shift()) : null;
   const scopes: Scope[] = name === "/restore" ? ["all", "files", "conversation"] : [];
   const scope = scopes.find((known) => known === words[0]);
@@ -34,6 +36,7 @@ export function readCommand(text: string, checkpoints: Checkpoint[], rows: Row[]
   }
 
   if (name === "/checkpoints") return { kind: "checkpoints" };
+  if (name === "/compact") return { kind: "compact" };
   if (name === "/redo") {
     const row = rows.findLast((candidate) => candidate.kind === "restored");
     return row ? { kind: "redo", restoreId: row.marker.restoreId } : refused("There is no restore to redo.");
@@ -43,10 +46,6 @@ export function readCommand(text: string, checkpoints: Checkpoint[], rows: Row[]
   if (name === "/rewind") return { kind: "rewind", checkpoint };
   if (name === "/undo" && number === null) return { kind: "undoLast" };
   return { kind: "restore", checkpointId: checkpoint.id, scope: name === "/undo" ? "turn" : (scope ?? "all") };
-}
-
-export function suggestions(text: string): typeof COMMANDS {
-  return /^\/\w*$/.test(text) ? COMMANDS.filter(({ name }) => name.startsWith(text)) : [];
 }
 
 function refused(message: string): Command {

@@ -1,10 +1,11 @@
 // The window's state: which sessions exist, which one is on show, and how the harness is doing.
 
-import type { PermissionOptionKind, RequestPermissionResponse } from "@agentclientprotocol/sdk";
+import type { PermissionOption, RequestPermissionResponse } from "@agentclientprotocol/sdk";
 import { SvelteMap } from "svelte/reactivity";
-import type { Host, HostMessage } from "../host/host";
+import type { Dragged, Host, HostMessage } from "../host/host";
 import { call, messageOf, readApproval, readNews, type Approval } from "../protocol/client";
 import type { AnswerMeta, NewSession, Settings } from "../protocol/generated";
+import { attachedPath } from "./attachments";
 import type { OpenDialog } from "./dialogs";
 import { recall, remember } from "./saved";
 import { Session } from "./session.svelte";
@@ -26,7 +27,7 @@ export class App {
   problem = $state<string | null>(null);
   /** Why the settings or the sessions could not be read. */
   syncProblem = $state<string | null>(null);
-  dragging = $state(false);
+  dragging = $state<Dragged | null>(null);
   theme = $state(recall("theme") || "system");
 
   /** The session to show as soon as it is listed. */
@@ -112,15 +113,15 @@ export class App {
 
   async delete(session: Session): Promise<void> {
     await call(this.host, "session/delete", { sessionId: session.id });
-    session.draft.text = "";
+    session.draft.take();
+    session.queue.keep([]);
     this.#drop(session.id);
   }
 
-  answer(approval: Approval, kind: PermissionOptionKind, note: string | null = null): void {
-    const option = approval.options.find((offered) => offered.kind === kind);
+  answer(approval: Approval, option: PermissionOption | undefined, details: AnswerMeta): void {
     const result: RequestPermissionResponse = {
       outcome: option ? { outcome: "selected", optionId: option.optionId } : { outcome: "cancelled" },
-      _meta: { belay: { note } satisfies AnswerMeta },
+      _meta: { belay: details },
     };
     this.host.answer(approval.id, result);
     this.#withdraw(approval.id);
@@ -151,12 +152,16 @@ export class App {
         this.#harnessMoved(message);
         break;
       case "open":
-        this.dragging = false;
-        this.#toOpen.push(...message.paths);
-        if (this.#synced) void this.#openWaiting();
+        this.#open(message.paths);
         break;
+      case "dropped": {
+        const session = this.current;
+        if (session) session.draft.attach(message.files.map((path) => attachedPath(session.folder, path)));
+        else this.#open(message.files);
+        break;
+      }
       case "dragging":
-        this.dragging = message.over;
+        this.dragging = message.what;
         break;
       case "show": {
         this.#wanted = message.sessionId;
@@ -189,6 +194,11 @@ export class App {
       for (const info of page.sessions) this.#session(info.sessionId).listed(info);
       cursor = page.nextCursor;
     } while (cursor);
+  }
+
+  #open(paths: string[]): void {
+    this.#toOpen.push(...paths);
+    if (this.#synced) void this.#openWaiting();
   }
 
   async #openWaiting(): Promise<void> {

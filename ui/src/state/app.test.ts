@@ -2,6 +2,7 @@ import { beforeEach, expect, test, vi } from "vitest";
 import { RpcError } from "../host/host";
 import { submit, undoLastTurn } from "../session/actions";
 import { App } from "./app.svelte";
+import { attachedPath } from "./attachments";
 import { ScriptedHost } from "./scripted-host";
 
 beforeEach(() => {
@@ -49,10 +50,13 @@ test("a withdrawn prompt returns without destroying what was typed since", async
   const failure = new RpcError("The key is wrong.", { code: "key", promptWithdrawn: true });
   const { app, session } = await start({ "session/prompt": () => Promise.reject(failure) });
   session.draft.text = "fix it";
+  session.draft.attach([attachedPath("/p", "a.ts")]);
   submit(app, session);
+  expect(session.draft.empty).toBe(true);
   session.draft.text = "and this";
   await vi.waitUntil(() => session.notice, { interval: 1 });
   expect(session.draft.text).toBe("fix it\n\nand this");
+  expect(session.draft.attachments).toEqual([{ name: "a.ts", kind: "file", path: "/p/a.ts" }]);
   expect(session.notice).toEqual({ message: "The key is wrong.", settings: true });
 });
 
@@ -65,16 +69,34 @@ test.each([
     if (echoed) echo(host);
     throw new RpcError("The harness ended.", null);
   };
-  await session.send("fix it");
+  await session.send({ text: "fix it", attachments: [] });
   expect([session.draft.text, session.canSend]).toEqual([draft, true]);
 });
 
-test("a prompt written during a turn stays in the draft", async () => {
-  const { host, app, session } = await start();
+test.each([
+  [true, 0],
+  [false, 1],
+])("a message steers, or is a prompt if the turn has just ended (%s)", async (queued, prompts) => {
+  const { host, app, session } = await start({
+    "_session/steer": () => ({ queued }),
+    "session/prompt": () => ({ stopReason: "end_turn" }),
+  });
   host.emit("s", { kind: "status", status: "working", title: null, folder: "/p" });
   session.draft.text = "next";
   submit(app, session);
-  expect([session.draft.text, host.paramsOf("session/prompt")]).toEqual(["next", []]);
+  await new Promise((resolve) => setTimeout(resolve));
+  expect(host.paramsOf("_session/steer")).toEqual([{ sessionId: "s", message: "next", afterTurn: false, paths: [] }]);
+  expect([session.draft.text, host.paramsOf("session/prompt").length]).toEqual(["", prompts]);
+});
+
+test("messages that waited when the app ended return to the draft, once", async () => {
+  const { host, session } = await start();
+  const messages = ["one", "two"].map((text) => ({ id: text, text, afterTurn: true, paths: ["/p/a.ts"] }));
+  host.emit("s", { kind: "queue", messages });
+  session.draft.text = "three";
+  await start();
+  const { draft } = (await start()).session;
+  expect([draft.text, draft.attachments.length]).toEqual(["one\n\ntwo\n\nthree", 1]);
 });
 
 test("after a crash nothing stale is claimed, and the session is loaded again", async () => {

@@ -2,14 +2,15 @@
 
 import type { Host } from "../host/host";
 import { call, messageOf } from "../protocol/client";
-import type { Changes, TurnChanges } from "../protocol/generated";
+import type { Changes, Job, TurnChanges } from "../protocol/generated";
 
 export class Effects {
   changes = $state.raw<Changes | null>(null);
   problem = $state<string | null>(null);
   /** `changes` is out of date. Only the session on show asks again. */
   stale = $state(false);
-  jobs = $state.raw<string[]>([]);
+  jobs = $state.raw<Job[]>([]);
+  jobsStale = $state(false);
   #asking = $state(false);
   readonly #turns = $derived(Object.fromEntries(this.changes?.turns.map((turn) => [turn.checkpointId, turn]) ?? []));
 
@@ -37,12 +38,17 @@ export class Effects {
   }
 
   async refreshJobs(): Promise<void> {
+    this.jobsStale = false;
     // A harness that cannot answer has ended, and its commands with it.
     const list = await call(this.host, "_belay/jobs/list", { sessionId: this.sessionId }).catch(() => null);
-    this.jobs = list?.commands ?? [];
+    this.jobs = list?.jobs ?? [];
   }
 
-  async stopJobs(): Promise<void> {
-    this.jobs = (await call(this.host, "_belay/jobs/stop", { sessionId: this.sessionId })).commands;
+  async jobOutput(jobId: number): Promise<string> {
+    return (await call(this.host, "_belay/jobs/output", { sessionId: this.sessionId, jobId })).text;
+  }
+
+  async stopJob(jobId: number): Promise<void> {
+    this.jobs = (await call(this.host, "_belay/jobs/stop", { sessionId: this.sessionId, jobId })).jobs;
   }
 }

@@ -1,6 +1,6 @@
 // What the window remembers between runs. The harness keeps everything else.
 
-type Key = "theme" | "lastSession" | `draft.${string}`;
+type Key = "theme" | "lastSession" | `${"draft" | "attached" | "queue"}.${string}`;
 
 export function recall(key: Key): string {
   return localStorage.getItem(`belay.${key}`) ?? "";
@@ -15,4 +15,12 @@ export function remember(key: Key, value: string): boolean {
   } catch {
     return false;
   }
+}
+
+export function recallList<T>(key: Key): T[] {
+  return JSON.parse(recall(key) || "[]") as T[];
+}
+
+export function rememberList(key: Key, items: unknown[]): void {
+  remember(key, items.length > 0 ? JSON.stringify(items) : "");
 }

@@ -1,14 +1,27 @@
 // One session as the harness reports it. Updates are folded at once and drawn once a frame.
 
-import type { NewSessionResponse, SessionConfigOption, SessionInfo, SessionUpdate } from "@agentclientprotocol/sdk";
+import type { NewSessionResponse, PlanEntry, SessionInfo, SessionUpdate } from "@agentclientprotocol/sdk";
 import { SvelteMap } from "svelte/reactivity";
 import type { Host } from "../host/host";
 import { call, failureOf, messageOf, metaOf, type News } from "../protocol/client";
-import type { Coverage, Event, OpenedMeta, SessionMeta, Status, UsageMeta } from "../protocol/generated";
+import type {
+  CallMeta,
+  Coverage,
+  Event,
+  OpenedMeta,
+  QueuedMessage,
+  SessionMeta,
+  Spend,
+  Status,
+  UsageMeta,
+} from "../protocol/generated";
 import { Fold } from "../timeline/fold";
 import type { Checkpoint, Row } from "../timeline/rows";
+import { attachedPath, blocksOf, type Message } from "./attachments";
 import { Draft } from "./draft.svelte";
 import { Effects } from "./effects.svelte";
+import { readOptions, type OptionId, type Options } from "./options";
+import { Queue } from "./queue.svelte";
 
 export interface Usage {
   used: number;
@@ -36,18 +49,27 @@ export class Session {
   loadProblem = $state("");
   rows = $state.raw<Row[]>([]);
   checkpoints = $state.raw<Checkpoint[]>([]);
+  /** What each turn cost, by its checkpoint's number. */
+  spends = $state.raw<(Spend | undefined)[]>([]);
+  plan = $state.raw<PlanEntry[]>([]);
   /** Counts replays. Row ids from different ones are unrelated. */
   replays = $state(0);
   /** The rows that the user has opened or closed, kept here because rows leave the page. */
   readonly expanded = new SvelteMap<number, boolean>();
 
-  model = $state<string | null>(null);
+  options = $state.raw<Options>({});
+  /** The last turn that had ended when the mode was chosen, and so did not run in it. */
+  turnBeforeMode = $state<string>();
+  ruleProblems = $state.raw<string[]>([]);
+  /** The reason for having no sandbox that the user has dismissed. */
+  noSandboxRead = $state("");
   usage = $state.raw<Usage | null>(null);
   coverage = $state.raw<Coverage | null>(null);
   notice = $state.raw<Notice | null>(null);
   /** The prompt that was sent and has not been echoed yet. */
-  sending = $state.raw<{ text: string } | null>(null);
+  sending = $state.raw<Message | null>(null);
   readonly draft: Draft;
+  readonly queue: Queue;
   readonly effects: Effects;
 
   readonly name = $derived(this.title ?? "New session");
@@ -63,6 +85,7 @@ export class Session {
     readonly id: string,
   ) {
     this.draft = new Draft(id);
+    this.queue = new Queue(host, id);
     this.effects = new Effects(host, id);
   }
 
@@ -81,16 +104,18 @@ export class Session {
     const meta = metaOf<OpenedMeta>(answer);
     this.folder = meta?.folder ?? this.folder;
     this.tour = meta?.tour ?? false;
-    this.#configure(answer.configOptions ?? []);
+    this.options = readOptions(answer.configOptions ?? []);
     this.link = "open";
-    this.effects.stale = true;
+    this.effects.stale = this.effects.jobsStale = true;
   }
 
   async load(): Promise<void> {
     if (this.link === "open" || this.link === "loading") return;
     this.link = "loading";
+    const waited = this.queue.kept();
     try {
       this.opened(await call(this.host, "session/load", { sessionId: this.id, cwd: this.folder, mcpServers: [] }));
+      this.#rescue(waited);
     } catch (error) {
       this.link = "failed";
       this.loadProblem = messageOf(error);
@@ -103,23 +128,58 @@ export class Session {
     this.status = "idle";
     this.coverage = null;
     this.effects.jobs = [];
+    this.queue.messages = [];
+    this.ruleProblems = [];
   }
 
   /** A prompt that never enters the conversation goes back to the draft. */
-  async send(text: string): Promise<void> {
-    const sent = { text };
+  async send(sent: Message): Promise<void> {
     this.sending = sent;
     this.notice = null;
     try {
-      await call(this.host, "session/prompt", { sessionId: this.id, prompt: [{ type: "text", text }] });
+      const answer = await call(this.host, "session/prompt", { sessionId: this.id, prompt: blocksOf(sent) });
+      if (this.sending === sent && answer.stopReason === "cancelled") this.draft.offer(sent.text, sent.attachments);
     } catch (error) {
       const failure = failureOf(error);
       const withdrawn = failure?.promptWithdrawn === true || this.sending === sent;
-      if (withdrawn) this.draft.offer(text);
-      // Otherwise the timeline shows how the turn ended.
-      if (withdrawn || failure?.code === "key") this.report(error);
+      if (withdrawn) this.draft.offer(sent.text, sent.attachments);
+      const inTimeline = this.#fold.snapshot().rows.at(-1)?.kind === "stopped";
+      if (withdrawn || failure?.code === "key" || (failure && !inTimeline)) this.report(error);
     }
     if (this.sending === sent) this.sending = null;
+  }
+
+  /** If the turn has ended meanwhile, the message starts the next. */
+  async steer(message: Message, afterTurn: boolean): Promise<void> {
+    this.notice = null;
+    try {
+      if (!(await this.queue.add(message, afterTurn))) await this.send(message);
+    } catch (error) {
+      this.draft.offer(message.text, message.attachments);
+      this.report(error);
+    }
+  }
+
+  /** False if it failed. */
+  async choose(configId: OptionId, value: string): Promise<boolean> {
+    if (configId === "mode" && value !== this.options.mode?.current) {
+      this.turnBeforeMode = this.busy ? undefined : this.checkpoints.at(-1)?.id;
+    }
+    try {
+      const answer = await call(this.host, "session/set_config_option", { sessionId: this.id, configId, value });
+      this.options = readOptions(answer.configOptions);
+      return true;
+    } catch (error) {
+      this.report(error);
+      return false;
+    }
+  }
+
+  async compact(): Promise<void> {
+    this.notice = null;
+    await call(this.host, "_kiro/session/compact", { sessionId: this.id }).catch((error: unknown) =>
+      this.report(error),
+    );
   }
 
   cancel(): void {
@@ -157,8 +217,13 @@ export class Session {
         this.usage = { used: update.used, size: update.size, parts: metaOf<UsageMeta>(update) };
         break;
       case "config_option_update":
-        this.#configure(update.configOptions);
+        this.options = readOptions(update.configOptions);
         break;
+      case "tool_call_update": {
+        const movesJobs = update.kind === "execute" || metaOf<CallMeta>(update)?.tool === "control_process";
+        if (movesJobs && (update.status === "completed" || update.status === "failed")) this.effects.jobsStale = true;
+        break;
+      }
     }
   }
 
@@ -173,6 +238,7 @@ export class Session {
         // The old rows stay on show until the replay is complete.
         this.#fold = new Fold();
         this.#replaying = true;
+        this.queue.messages = [];
         break;
       case "replayed":
         this.#replaying = false;
@@ -187,17 +253,26 @@ export class Session {
       case "coverage":
         this.coverage = event;
         break;
+      case "queue":
+        this.queue.keep(event.messages);
+        break;
+      case "ruleProblems":
+        this.ruleProblems = event.problems;
+        break;
     }
   }
 
-  #configure(options: SessionConfigOption[]): void {
-    const model = options.find((option) => option.id === "model");
-    if (model?.type !== "select") return;
-    const choices = model.options.flatMap((entry) => ("group" in entry ? entry.options : [entry]));
-    this.model = choices.find(({ value }) => value === model.currentValue)?.name ?? model.currentValue;
+  /** Messages that waited in a harness that has ended go back to the draft. */
+  #rescue(waited: QueuedMessage[]): void {
+    const lost = waited.filter(({ id }) => !this.queue.messages.some((message) => message.id === id));
+    for (const { text, paths } of lost.reverse()) {
+      const attachments = paths.map((path) => attachedPath(this.folder, path));
+      this.draft.offer(text, attachments);
+    }
+    this.queue.keep(this.queue.messages);
   }
 
   #publish(): void {
-    ({ rows: this.rows, checkpoints: this.checkpoints } = this.#fold.snapshot());
+    ({ rows: this.rows, checkpoints: this.checkpoints, spends: this.spends, plan: this.plan } = this.#fold.snapshot());
   }
 }

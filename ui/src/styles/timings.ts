@@ -3,7 +3,7 @@
 /** An approval ignores clicks for this long, so that one aimed at something else cannot answer it. */
 export const APPROVAL_GUARD = 500;
 export const COPIED_FOR = 1500;
-export const JOBS_POLL = 5000;
+export const JOBS_POLL = 1500;
 /** After this long, the window says that it is starting. */
 export const SLOW_START = 600;
 export const SECOND = 1000;

@@ -23,6 +23,14 @@ export function tokens(value: number): string {
   return value < 999_950 ? `${tenths(value / 1000)}k` : `${tenths(value / 1e6)}M`;
 }
 
+export function percent(part: number, whole: number): string {
+  return `${Math.floor((100 * part) / Math.max(whole, 1))}%`;
+}
+
+export function dollars(value: number): string {
+  return value > 0 && value < 0.005 ? "< $0.01" : `$${value.toFixed(2)}`;
+}
+
 export const GIGABYTE = 2 ** 30;
 
 export function bytes(value: number): string {

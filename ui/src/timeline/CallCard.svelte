@@ -5,6 +5,7 @@
   import type { IconName } from "../parts/icons";
   import { remark } from "./calls";
   import Mishap from "./Mishap.svelte";
+  import Remark from "./Remark.svelte";
   import type { Call } from "./rows";
 
   interface Props {
@@ -32,7 +33,7 @@
     {@render aside()}
   </div>
   {#if open}<div class="body">{@render children()}</div>{/if}
-  {#if remark(call)}<p class="detail">{remark(call)}</p>{/if}
+  {#if remark(call)}<p class="detail"><Remark {call} /></p>{/if}
 </div>
 
 <style>

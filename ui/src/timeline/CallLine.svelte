@@ -3,6 +3,7 @@
   import { remark, wording } from "./calls";
   import Mishap from "./Mishap.svelte";
   import QuietLine from "./QuietLine.svelte";
+  import Remark from "./Remark.svelte";
   import type { Call } from "./rows";
 
   const { call }: { call: Call } = $props();
@@ -15,7 +16,7 @@
     <Mishap {call} />
   {/snippet}
 </QuietLine>
-{#if remark(call)}<p class="detail">{remark(call)}</p>{/if}
+{#if remark(call)}<p class="detail"><Remark {call} /></p>{/if}
 
 <style>
   p {

@@ -7,7 +7,7 @@
   import Visible from "../text/Visible.svelte";
   import CallCard from "./CallCard.svelte";
   import { mishap } from "./calls";
-  import type { Call } from "./rows";
+  import { isRunning, type Call } from "./rows";
 
   interface Props {
     session: Session;
@@ -25,8 +25,9 @@
 
   const oneLine = $derived(call.subject.trim().replace(/\n+/g, " ↵ "));
   const running = $derived(call.status === "in_progress");
-  const shown = $derived(open ?? (call.text !== "" && (running || mishap(call)?.bad === true)));
-  const output = $derived(terminalText(call.text));
+  // One that waits with output has failed in the sandbox, and the user is asked about a retry.
+  const shown = $derived(open ?? (call.text !== "" && (isRunning(call) || mishap(call)?.bad === true)));
+  const output = $derived(call.halted === "refused" ? "" : terminalText(call.text));
   const tail = $derived(output.split("\n").slice(-TAIL_LINES).join("\n"));
   const brief = $derived(open === undefined && tail !== output);
 
@@ -42,6 +43,9 @@
   {#snippet subject()}<code class="clip" title={call.subject}><Visible text={oneLine} /></code>
     {#if call.folder}<span class="detail clip">in <Visible text={call.folder} /></span>{/if}{/snippet}
   {#snippet aside()}
+    {#if call.sandboxed}
+      <span class="detail figure" title="It could write only to this project, and had no network">in the sandbox</span>
+    {/if}
     {#if call.changedCount > 0}
       <button class="pill" onclick={review}>Changed {count(call.changedCount, "file")}</button>
     {/if}

@@ -1,27 +1,39 @@
 <!-- A prompt, under the checkpoint that was made just before it. -->
 <script lang="ts">
+  import type { Attachment } from "../protocol/generated";
   import TakeBack from "../restore/TakeBack.svelte";
   import type { Session } from "../state/session.svelte";
-  import { clock, count } from "../text/format";
+  import { clock, count, dollars, percent, tokens } from "../text/format";
+  import Bubble from "./Bubble.svelte";
   import type { Reach } from "./reach";
   import type { Checkpoint } from "./rows";
 
   interface Props {
     session: Session;
     checkpoint: Checkpoint;
+    attachments: Attachment[];
     onreach: (reach: Reach | null) => void;
   }
 
-  const { session, checkpoint, onreach }: Props = $props();
+  const { session, checkpoint, attachments, onreach }: Props = $props();
   const turn = $derived(session.effects.turn(checkpoint.id));
+  const spend = $derived(session.spends[checkpoint.number]);
+  const facts = $derived(
+    [
+      clock(checkpoint.at, Date.now()),
+      turn && `${count(turn.files, "file")} changed`,
+      spend && (spend.cost === null ? `${tokens(spend.input + spend.output)} tokens` : dollars(spend.cost)),
+      spend?.cached && `${percent(spend.cached, spend.input)} cached`,
+    ]
+      .filter(Boolean)
+      .join(" · "),
+  );
 </script>
 
 <section aria-label="Checkpoint {checkpoint.number}">
   <div class="head row">
     <h2 class="figure">Checkpoint {checkpoint.number}</h2>
-    <span class="detail clip">
-      {clock(checkpoint.at, Date.now())}{turn ? ` · ${count(turn.files, "file")} changed` : ""}
-    </span>
+    <span class="detail clip" title={facts}>{facts}</span>
     {#if turn?.undone}<span class="pill">Undone</span>{/if}
     {#if turn?.expired}
       <span class="pill tone-warn" title="Its saved contents were removed to free space">Expired</span>
@@ -29,7 +41,7 @@
     <span class="grow"></span>
     <TakeBack {session} {checkpoint} {onreach} />
   </div>
-  <p class="prompt">{checkpoint.prompt}</p>
+  <Bubble text={checkpoint.prompt} {attachments} />
 </section>
 
 <style>
@@ -39,6 +51,7 @@
 
   .head {
     position: relative;
+    margin-bottom: var(--s2);
     font-size: var(--size-detail);
   }
 
@@ -52,18 +65,5 @@
     background: var(--page);
     content: "";
     translate: -50%;
-  }
-
-  .prompt {
-    max-height: var(--pane);
-    margin-top: var(--s2);
-    padding: var(--s2) var(--s3);
-    overflow: auto;
-    border: var(--border);
-    border-radius: var(--radius-card);
-    background: var(--quote);
-    font-size: var(--size-prose);
-    overflow-wrap: anywhere;
-    white-space: pre-wrap;
   }
 </style>

@@ -3,7 +3,9 @@
   import Markdown from "../markdown/Markdown.svelte";
   import Banner from "../parts/Banner.svelte";
   import type { Session } from "../state/session.svelte";
-  import { count } from "../text/format";
+  import { count, tokens } from "../text/format";
+  import Asked from "./Asked.svelte";
+  import Bubble from "./Bubble.svelte";
   import CallLine from "./CallLine.svelte";
   import CommandCard from "./CommandCard.svelte";
   import EditCard from "./EditCard.svelte";
@@ -35,7 +37,9 @@
 </script>
 
 {#if row.kind === "prompt"}
-  <Marker {session} checkpoint={row.checkpoint} {onreach} />
+  <Marker {session} checkpoint={row.checkpoint} attachments={row.attachments} {onreach} />
+{:else if row.kind === "steered"}
+  <div class="spaced"><Bubble text={row.text} attachments={row.attachments} /></div>
 {:else if row.kind === "message"}
   <div class="message"><Markdown text={row.text} {growing} /></div>
 {:else if row.kind === "thought"}
@@ -47,6 +51,8 @@
 {:else if row.kind === "call"}
   {#if row.call.kind === "execute"}
     <CommandCard {session} call={row.call} {open} ontoggle={toggle} />
+  {:else if row.call.tool === "ask_user" && row.call.subject}
+    <Asked call={row.call} />
   {:else if row.call.diff}
     <EditCard call={row.call} diff={row.call.diff} {open} ontoggle={toggle} />
   {:else}
@@ -63,7 +69,18 @@
     </QuietLine>
   {/if}
 {:else if row.kind === "retry"}
-  <Retry attempt={row.attempt} until={row.until} reason={row.reason} />
+  <Retry attempt={row.attempt} until={row.until} reason={row.reason} oncancel={() => session.cancel()} />
+{:else if row.kind === "modelChosen"}
+  <QuietLine icon="model" label="Using" subject={row.model}>
+    {#snippet aside()}<span class="detail grow clip" title={row.why}>{row.why}</span>{/snippet}
+  </QuietLine>
+{:else if row.kind === "compacting"}
+  <QuietLine icon="compact" label="Compacting the conversation…" running />
+{:else if row.kind === "compacted"}
+  <QuietLine icon="compact" label="Compacted the conversation" {open} ontoggle={toggle}>
+    {#snippet aside()}<span class="detail figure">{tokens(row.before)} to {tokens(row.after)} tokens</span>{/snippet}
+    <Markdown text={row.summary} growing={false} />
+  </QuietLine>
 {:else if row.kind === "stopped"}
   <div class="spaced"><Stopped {session} cause={row.cause} message={row.message} {last} /></div>
 {:else if row.kind === "restored"}

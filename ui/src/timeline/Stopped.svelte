@@ -18,12 +18,13 @@
     failed: "bad",
     outputLimit: "warn",
     requestLimit: "warn",
+    looping: "warn",
     refused: "warn",
   } as const;
 </script>
 
 <Banner tone={TONES[cause]} icon={cause === "cancelled" ? "stop" : "alert"} {message} silent>
   {#if last && session.canSend && cause !== "refused"}
-    <button class="button" onclick={() => session.send("Continue.")}>Continue</button>
+    <button class="button" onclick={() => session.send({ text: "Continue.", attachments: [] })}>Continue</button>
   {/if}
 </Banner>

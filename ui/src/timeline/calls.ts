@@ -23,6 +23,8 @@ export function newCall(update: ToolCallUpdate): Call {
     changed: [],
     changedCount: 0,
     halted: null,
+    sandboxed: false,
+    deniedBy: null,
     note: null,
   };
   return updatedCall(blank, update);
@@ -50,18 +52,21 @@ const VERBS: Record<string, [icon: IconName, attempt: string, done: string]> = {
   fs_write: ["pencil", "Write", "Wrote"],
   str_replace: ["pencil", "Edit", "Edited"],
   delete_file: ["trash", "Delete", "Deleted"],
+  update_plan: ["steps", "Update the plan", "Updated the plan"],
 };
 
 /** The past tense is kept for what really happened. */
 export function wording(call: Call): { icon: IconName; verb: string; subject: string } {
   const known = Object.hasOwn(VERBS, call.tool) ? VERBS[call.tool] : undefined;
-  if (!known) return { icon: "tool", verb: call.title || call.tool, subject: "" };
+  if (!known)
+    return { icon: call.tool === "control_process" ? "terminal" : "tool", verb: call.title || call.tool, subject: "" };
   const [icon, attempt, done] = known;
   return { icon, verb: call.status === "completed" ? done : attempt, subject: call.subject };
 }
 
 const HALTS: Record<Halt, string> = {
   denied: "Denied",
+  refused: "Refused",
   notStarted: "Not started",
   interrupted: "Interrupted",
   timedOut: "Timed out",
@@ -75,9 +80,10 @@ export function mishap(call: Call): { label: string; bad: boolean } | null {
   return call.status === "failed" ? { label: "Failed", bad: true } : null;
 }
 
-/** What more there is to say about a call that did not succeed: the user's note, or the failure. */
+/** What more there is to say about a call that did not succeed: the user's note, the rule, or the failure. */
 export function remark(call: Call): string {
   if (call.note) return `Your note: ${call.note}`;
+  if (call.halted === "refused") return call.text.replace(/^Refused: /, "");
   return call.status === "failed" && !call.halted && call.kind !== "execute" ? call.text : "";
 }
 

@@ -78,6 +78,24 @@ test("a retry voids what was streamed, and leaves no trace once the answer comes
   ]);
 });
 
+test("a turn's spend is the sum of its requests, and a steering message starts no turn", () => {
+  const spent = (cost: number | null): News => ({ kind: "spent", input: 10, cached: 4, output: 1, cost });
+  const steered = { ...prompt("no"), _meta: { belay: { steered: true } } };
+  const folded = new Fold();
+  for (const news of [prompt("a"), spent(2), steered, spent(null), prompt("b"), spent(null)]) folded.apply(news, 0);
+  expect(folded.snapshot().spends.slice(1)).toEqual([
+    { input: 20, cached: 8, output: 2, cost: 2 },
+    { input: 10, cached: 4, output: 1, cost: null },
+  ]);
+});
+
+test("a compaction leaves its summary, or no trace", () => {
+  const begun: News[] = [prompt("go"), { kind: "compacting" }];
+  const done: News = { kind: "compacted", summary: "s", before: 2, after: 1 };
+  expect(sketch(...begun, done)).toEqual(["1 prompt", "1 compacted"]);
+  expect(sketch(...begun, { kind: "status", status: "idle", title: null, folder: "" })).toEqual(["1 prompt"]);
+});
+
 test("live output is bounded, and the last update replaces it", () => {
   const running = [calls("c", "execute_bash"), prints("c", "a".repeat(LIVE_OUTPUT)), prints("c", "b")];
   expect(sketch(...running)).toEqual([`0 call ${"a".repeat(LIVE_OUTPUT - 1)}b`]);

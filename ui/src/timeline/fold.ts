@@ -1,8 +1,8 @@
 // Folds a session's updates into rows. How the text was cut into chunks never shows in the result.
 
-import type { ContentChunk, SessionUpdate } from "@agentclientprotocol/sdk";
+import type { ContentChunk, PlanEntry, SessionUpdate } from "@agentclientprotocol/sdk";
 import { metaOf, type News } from "../protocol/client";
-import type { Event, PromptMeta } from "../protocol/generated";
+import type { Event, PromptMeta, Spend } from "../protocol/generated";
 import { newCall, updatedCall } from "./calls";
 import type { Call, Checkpoint, Row, RowContent } from "./rows";
 
@@ -12,6 +12,8 @@ export const LIVE_OUTPUT = 32_768;
 export class Fold {
   #rows: Row[] = [];
   #checkpoints: Checkpoint[] = [];
+  #spends: (Spend | undefined)[] = [];
+  #plan: PlanEntry[] = [];
   #nextId = 0;
 
   apply(news: News, now: number): void {
@@ -20,8 +22,8 @@ export class Fold {
   }
 
   /** Later updates leave the result as it is. */
-  snapshot(): { rows: Row[]; checkpoints: Checkpoint[] } {
-    return { rows: this.#rows.slice(), checkpoints: this.#checkpoints };
+  snapshot(): { rows: Row[]; checkpoints: Checkpoint[]; spends: (Spend | undefined)[]; plan: PlanEntry[] } {
+    return { rows: this.#rows.slice(), checkpoints: this.#checkpoints, spends: this.#spends.slice(), plan: this.#plan };
   }
 
   #update(update: SessionUpdate): void {
@@ -41,6 +43,9 @@ export class Fold {
       case "tool_call_update":
         this.#change(update.toolCallId, (call) => updatedCall(call, update));
         break;
+      case "plan":
+        this.#plan = update.entries;
+        break;
     }
   }
 
@@ -56,13 +61,19 @@ export class Fold {
       case "restored":
         this.#add({ kind: "restored", marker: event });
         break;
+      case "spent":
+        this.#spends[this.#checkpoints.length] = sum(this.#spends[this.#checkpoints.length], event);
+        break;
+      case "modelChosen":
+      case "compacting":
+      case "compacted":
       case "stopped":
       case "userEdited":
       case "problem":
         this.#add(event);
         break;
       case "status":
-        if (event.status !== "working") this.#endRetry();
+        if (event.status !== "working") this.#endWait();
         break;
     }
   }
@@ -70,10 +81,15 @@ export class Fold {
   #prompt(chunk: ContentChunk): void {
     const meta = metaOf<PromptMeta>(chunk);
     if (!meta) return;
+    const { attachments } = meta;
+    if (meta.steered) {
+      this.#add({ kind: "steered", text: textOf(chunk), attachments });
+      return;
+    }
     const number = this.#checkpoints.length + 1;
     const checkpoint = { id: meta.checkpointId, number, at: meta.at, prompt: textOf(chunk) };
     this.#checkpoints = [...this.#checkpoints, checkpoint];
-    this.#add({ kind: "prompt", checkpoint });
+    this.#add({ kind: "prompt", checkpoint, attachments });
   }
 
   #stream(kind: "message" | "thought", chunk: ContentChunk): void {
@@ -112,13 +128,25 @@ export class Fold {
   }
 
   #add(content: RowContent): void {
-    this.#endRetry();
+    this.#endWait();
     this.#rows.push({ ...content, id: this.#nextId++, turn: this.#checkpoints.length });
   }
 
-  #endRetry(): void {
-    if (this.#rows.at(-1)?.kind === "retry") this.#rows.pop();
+  /** A row that stands for a wait leaves no trace. */
+  #endWait(): void {
+    const kind = this.#rows.at(-1)?.kind;
+    if (kind === "retry" || kind === "compacting") this.#rows.pop();
   }
+}
+
+function sum(earlier: Spend | undefined, { input, cached, output, cost }: Spend): Spend {
+  if (!earlier) return { input, cached, output, cost };
+  return {
+    input: earlier.input + input,
+    cached: earlier.cached + cached,
+    output: earlier.output + output,
+    cost: cost === null ? earlier.cost : (earlier.cost ?? 0) + cost,
+  };
 }
 
 function textOf(chunk: ContentChunk): string {

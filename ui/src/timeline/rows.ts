@@ -1,7 +1,7 @@
 // What the timeline draws. A row is never changed in place, so an unchanged one is never redrawn.
 
 import type { ToolCallStatus, ToolKind } from "@agentclientprotocol/sdk";
-import type { CallMeta, RestoreMarker, StopCause } from "../protocol/generated";
+import type { Attachment, CallMeta, RestoreMarker, StopCause } from "../protocol/generated";
 
 export interface Call extends CallMeta {
   id: string;
@@ -26,12 +26,16 @@ interface Streamed {
 }
 
 export type RowContent =
-  | { kind: "prompt"; checkpoint: Checkpoint }
+  | { kind: "prompt"; checkpoint: Checkpoint; attachments: Attachment[] }
+  | { kind: "steered"; text: string; attachments: Attachment[] }
   | ({ kind: "message" } & Streamed)
   | ({ kind: "thought" } & Streamed)
   | { kind: "call"; call: Call }
   | { kind: "reads"; calls: Call[] }
   | { kind: "retry"; attempt: number; until: number; reason: string }
+  | { kind: "modelChosen"; model: string; why: string | null }
+  | { kind: "compacting" }
+  | { kind: "compacted"; summary: string; before: number; after: number }
   | { kind: "stopped"; cause: StopCause; message: string }
   | { kind: "userEdited"; paths: string[]; more: number }
   | { kind: "restored"; marker: RestoreMarker }

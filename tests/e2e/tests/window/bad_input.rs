@@ -13,12 +13,9 @@ fn a_missing_folder_and_a_dropped_file_are_named() {
         let app = start(desktop, &model, &["nowhere"]);
         app.part(ALERT).shows("nowhere").shows("does not exist");
 
-        desktop.launch_again(&desktop.home, &["project"]);
-        app.whole().fill("Prompt", "Half a thought");
         let letter = project.0.join("letter.txt");
-        let _source = desktop.drop_on_app(&letter, || app.whole().text().contains("Drop to open this folder"));
+        let _source = desktop.drop_on_app(&letter, || app.whole().text().contains("Drop a folder to open it"));
         app.part(ALERT).shows("letter.txt").shows("folder");
-        app.whole().holds("Prompt", "Half a thought");
         app.screenshot("dropped-file");
     });
 }

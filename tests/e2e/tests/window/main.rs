@@ -3,11 +3,17 @@
 #![cfg(test)]
 #![cfg(target_os = "linux")]
 
+mod approvals;
+mod attaching;
 mod bad_input;
 mod crashes;
 mod first_run;
 mod launching;
+mod long_sessions;
+mod modes;
 mod quitting;
 mod scene;
+mod steering;
+mod settings;
 mod story;
 mod taking_back;

@@ -12,6 +12,9 @@ pub const APPROVAL: &str = "[role=dialog]";
 pub const DIALOG: &str = "dialog[open]";
 pub const DIALOG_BUTTONS: &str = "dialog[open] footer";
 pub const LAST_TURN: &str = "[aria-label='Last turn']";
+pub const COMPOSER: &str = ".composer";
+pub const PANEL: &str = "aside[aria-label=Session]";
+pub const WAITING: &str = "[aria-label='Waiting messages']";
 pub const ALERT: &str = "[role=alert]";
 
 pub struct Project(pub PathBuf);
@@ -61,6 +64,14 @@ pub fn send(app: &App, prompt: &str) {
     app.whole().fill("Prompt", prompt).click("Send");
 }
 
+/// Chooses from one of the composer's menus.
+#[track_caller]
+pub fn choose(app: &App, menu: &str, choice: &str) {
+    app.part(COMPOSER).click(&format!("{menu}:"));
+    app.part("[role=menu]").click(choice);
+    app.part(COMPOSER).shows(choice);
+}
+
 /// Waits for an approval that shows `subject`, and allows it.
 #[track_caller]
 pub fn allow(app: &App, subject: &str) {
@@ -71,7 +82,7 @@ pub fn allow(app: &App, subject: &str) {
 #[track_caller]
 pub fn finish(app: &App, answer: &str) {
     app.part(CONVERSATION).shows(answer);
-    app.part(".composer").shows("Send");
+    app.part(COMPOSER).shows("Send");
 }
 
 /// Presses the dialog's button, and waits for the dialog to close.

@@ -3,14 +3,25 @@
   import ChangesSection from "../changes/ChangesSection.svelte";
   import type { Session } from "../state/session.svelte";
   import ContextSection from "./ContextSection.svelte";
+  import SpendSection from "./SpendSection.svelte";
 
   const { session }: { session: Session } = $props();
+  const spend = $derived(session.usage?.parts?.spend);
 </script>
 
 <aside aria-label="Session">
   <h2>Session</h2>
   <div class="sections">
-    <ContextSection usage={session.usage} />
+    <ContextSection {session} />
+    {#if spend && spend.input > 0}<SpendSection {spend} />{/if}
+    {#if session.plan.length > 0}
+      {#await import("./PlanSection.svelte") then { default: PlanSection }}<PlanSection steps={session.plan} />{/await}
+    {/if}
+    {#if session.effects.jobs.length > 0}
+      {#await import("./JobsSection.svelte") then { default: JobsSection }}<JobsSection
+          effects={session.effects}
+        />{/await}
+    {/if}
     <ChangesSection {session} />
   </div>
 </aside>

@@ -1,0 +1,28 @@
+// The images in a paste.
+
+import type { Attached } from "../state/attachments";
+
+/** None if the paste holds text: a spreadsheet copies a picture of its cells too. */
+export async function pastedImages(pasted: DataTransfer): Promise<Attached[]> {
+  if (pasted.getData("text/plain")) return [];
+  const images = pasted.files.length > 0 ? [...pasted.files] : await clipboardImages();
+  return Promise.all(images.filter((image) => image.type.startsWith("image/")).map(encode));
+}
+
+/** WebKitGTK leaves images out of the event, but lets the page read the clipboard during it. */
+async function clipboardImages(): Promise<Blob[]> {
+  const items = await navigator.clipboard.read();
+  return Promise.all(items.filter((item) => item.types.includes("image/png")).map((item) => item.getType("image/png")));
+}
+
+function encode(image: Blob): Promise<Attached> {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onerror = () => reject(new Error("The pasted image could not be read."));
+    reader.onload = () => {
+      const url = reader.result as string;
+      resolve({ name: "Pasted image", kind: "image", mimeType: image.type, data: url.slice(url.indexOf(",") + 1) });
+    };
+    reader.readAsDataURL(image);
+  });
+}
