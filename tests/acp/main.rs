@@ -10,6 +10,8 @@ mod crashes;
 mod permissions;
 mod protocol;
 mod restore;
+#[cfg(target_os = "linux")]
+mod sandbox;
 mod steering;
 mod turns;
 mod world;

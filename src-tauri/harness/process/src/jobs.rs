@@ -38,8 +38,6 @@ pub struct Job {
     pub command: String,
     /// Where its output goes, unless no file could be created.
     pub log: Option<PathBuf>,
-    /// A command line that stops it, unless it has detached itself.
-    pub stop_command: Option<String>,
     pub sandboxed: bool,
     /// [`Ending::Running`] while any of its processes is alive.
     pub ending: Ending,
@@ -162,6 +160,11 @@ impl Jobs {
         true
     }
 
+    /// Ends the daemons in the sandbox that count as no job. Blocks.
+    pub fn end_sandboxed_daemons(&self) {
+        self.enclosure.get().inspect(|enclosure| enclosure.vacate());
+    }
+
     pub fn environment(&self) -> &Environment {
         &self.environment
     }
@@ -188,9 +191,7 @@ impl Jobs {
     async fn adopt(&self, id: u32, command: Command<'_>, mut running: Running) -> Job {
         running.capture.start_log().await;
         let (log, sandboxed) = (running.capture.log_path().map(PathBuf::from), command.sandbox.is_some());
-        // The sandbox numbers its processes differently.
-        let stop_command = running.tree.stop_command().filter(|_| !sandboxed);
-        let job = Job { id, command: command.line.into(), log, stop_command, sandboxed, ending: Ending::Running };
+        let job = Job { id, command: command.line.into(), log, sandboxed, ending: Ending::Running };
         let record = Record { job: job.clone(), tree: running.tree.clone(), tail: running.capture.text() };
         self.state.lock().jobs.insert(id, record);
         let state = Arc::downgrade(&self.state);

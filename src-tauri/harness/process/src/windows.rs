@@ -62,11 +62,6 @@ impl Tree {
         !self.processes().is_empty()
     }
 
-    pub(crate) fn stop_command(&self) -> Option<String> {
-        let ids: String = self.processes().iter().map(|id| format!(" /PID {id}")).collect();
-        (!ids.is_empty()).then(|| format!("taskkill /T /F{ids}"))
-    }
-
     pub(crate) fn end(&self) {
         self.0.lock().take();
     }

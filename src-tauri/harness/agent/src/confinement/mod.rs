@@ -6,7 +6,8 @@ mod git;
 mod platform;
 mod regenerated;
 mod survey;
-#[cfg(all(test, target_os = "linux"))]
+#[cfg(test)]
+#[cfg(target_os = "linux")]
 mod tests;
 mod trespass;
 mod uncovered;
@@ -66,22 +67,24 @@ impl Confinement {
 
     /// Whether commands can run unasked, or else why not. Does not wait for the first capture.
     pub fn availability(&self, folder: &Folder, policy: &Policy) -> Result<(), String> {
-        let state = &mut *self.0.lock();
+        let (state, rules) = (&mut *self.0.lock(), policy.snapshot());
         match folder.coverage().status {
-            Status::Capturing => state.check_place(),
-            _ => state.describe(folder, policy, &policy.snapshot()).map(drop),
+            Status::Capturing => state.check_place(&rules),
+            _ => state.describe(folder, &rules).map(drop),
         }
     }
 
     /// Call once the command's window is open, and follow it with [`Self::review`] however the command ends.
     pub fn sandbox(&self, folder: &Folder, policy: &Policy) -> Result<Sandbox, String> {
         let (state, rules) = (&mut *self.0.lock(), policy.snapshot());
-        let mut sandbox = state.describe(folder, policy, &rules)?;
+        let mut sandbox = state.describe(folder, &rules)?;
         sandbox.hidden.extend(rules.hidden_outside());
-        sandbox.readable.extend(home().into_iter().chain(git::folders_outside(&sandbox.project)));
+        sandbox
+            .readable
+            .extend(rules.home().map(Path::to_owned).into_iter().chain(git::folders_outside(&sandbox.project)));
         match &state.baseline {
             // A job may just have written an ignore file that takes lines back.
-            Some(baseline) => sandbox.hidden.extend_from_slice(baseline.hidden()),
+            Some(baseline) => sandbox.hidden.extend_from_slice(&baseline.sandbox.hidden),
             None => state.baseline = Some(Baseline::new(&state.survey, rules, &sandbox)),
         }
         state.paused = true;
@@ -117,26 +120,25 @@ impl Confinement {
     pub fn resume(&self, folder: &Folder, policy: &Policy) {
         let state = &mut *self.0.lock();
         state.paused = false;
-        if state.baseline.is_some() {
+        if let Some(old) = state.baseline.take() {
             let rules = policy.snapshot();
-            if let Ok(sandbox) = state.describe(folder, policy, &rules) {
-                state.baseline = Some(Baseline::new(&state.survey, rules, &sandbox));
-            }
+            let sandbox = state.describe(folder, &rules).unwrap_or(old.sandbox);
+            state.baseline = Some(Baseline::new(&state.survey, rules, &sandbox));
         }
     }
 }
 
 impl State {
-    fn check_place(&self) -> Result<(), String> {
-        self.place.get_or_init(|| check_place(self.survey.root())).clone()
+    fn check_place(&self, rules: &Snapshot) -> Result<(), String> {
+        self.place.get_or_init(|| check_place(self.survey.root(), rules.home())).clone()
     }
 
     /// The part of the sandbox that lies in the project.
-    fn describe(&mut self, folder: &Folder, policy: &Policy, rules: &Snapshot) -> Result<Sandbox, String> {
-        self.check_place()?;
+    fn describe(&mut self, folder: &Folder, rules: &Snapshot) -> Result<Sandbox, String> {
+        self.check_place(rules)?;
         self.survey.update(folder, rules)?;
-        let settings = policy.sandbox_settings().map_err(|problem| problem.to_string())?;
-        if let Some(problem) = policy.problems().into_iter().find(|problem| problem.blocks) {
+        let settings = rules.sandbox_settings().map_err(|problem| problem.to_string())?;
+        if let Some(problem) = rules.blocking() {
             return Err(problem.to_string());
         }
         let restrictions = self.survey.restrictions()?;
@@ -187,16 +189,12 @@ impl State {
     }
 }
 
-fn check_place(root: &Path) -> Result<(), String> {
+fn check_place(root: &Path, home: Option<&Path>) -> Result<(), String> {
     Sandbox::availability(root)?;
-    match home() {
+    match home {
         Some(home) if home.starts_with(root) => {
             Err("The project holds your home folder, where programs keep what they run. Open a narrower folder.".into())
         }
         _ => Ok(()),
     }
-}
-
-fn home() -> Option<PathBuf> {
-    resolve(&std::env::home_dir()?).ok()
 }

@@ -21,7 +21,7 @@ pub struct Baseline {
     present: Present,
     /// As they were: a rule that is added later does not make a trespass of what was always there.
     rules: Snapshot,
-    sandbox: Sandbox,
+    pub sandbox: Sandbox,
     ignored_folders: Vec<PathBuf>,
     taken: SystemTime,
 }
@@ -32,10 +32,6 @@ impl Baseline {
         let ignored_folders = ignored.map(|(path, _)| path.clone()).collect();
         let present = present(survey, &rules);
         Self { present, rules, sandbox: sandbox.clone(), ignored_folders, taken: SystemTime::now() }
-    }
-
-    pub fn hidden(&self) -> &[PathBuf] {
-        &self.sandbox.hidden
     }
 
     /// Links come alone: once they are put right, what they led to is ordinary again.

@@ -49,6 +49,8 @@ impl Shared {
         Ok(command)
     }
 
+    pub(super) fn vacate(&self) {}
+
     pub(super) fn is_occupied(&self) -> bool {
         false
     }

@@ -95,6 +95,11 @@ impl Enclosure {
         self.logs.path()
     }
 
+    /// Blocks until the processes that [`Self::is_occupied`] sees are gone.
+    pub(crate) fn vacate(&self) {
+        self.shared.vacate();
+    }
+
     /// Whether any process is inside, as far as the system can tell without a list of jobs.
     pub(crate) fn is_occupied(&self) -> bool {
         self.shared.is_occupied()

@@ -17,6 +17,8 @@ impl Shared {
         Err(io::ErrorKind::Unsupported.into())
     }
 
+    pub(super) fn vacate(&self) {}
+
     pub(super) fn is_occupied(&self) -> bool {
         false
     }

@@ -60,10 +60,6 @@ impl Tree {
         self.living_group().is_some()
     }
 
-    pub(crate) fn stop_command(&self) -> Option<String> {
-        self.living_group().map(|group| format!("kill -- -{}", group.as_raw_nonzero()))
-    }
-
     /// Blocks until the processes are gone.
     pub(crate) fn end(&self) {
         reaper::end(&self.mark, self.living_group().as_slice());

@@ -70,6 +70,10 @@ impl Shared {
         Ok(command)
     }
 
+    pub(super) fn vacate(&self) {
+        self.anchor.lock().take();
+    }
+
     pub(super) fn is_occupied(&self) -> bool {
         self.anchor.lock().as_ref().is_some_and(Anchor::is_occupied)
     }
