@@ -67,12 +67,12 @@ fn a_key_can_be_forgotten_and_a_locked_keychain_is_explained() {
         app.screenshot("settings");
         assert!(desktop.saved_key(&model.origin()).is_some());
 
-        app.part(DIALOG).click("Forget key").lacks("Forget key").click("Change model");
+        app.part(DIALOG).click("Forget key").click("Forget this server’s key").lacks("Forget");
         assert_eq!(desktop.saved_key(&model.origin()), None);
 
         desktop.lock_keychain();
-        test_key(&app, &model, "sk-brief");
-        app.part(DIALOG).click("Connect").shows("The keychain is locked").shows("Keep for this run only");
+        app.part(DIALOG).click("Edit Anthropic").fill("API key", "sk-brief").click("Test and save");
+        app.part(DIALOG).shows("The keychain is locked").shows("Keep for this run only");
     });
 }
 
