@@ -7,6 +7,7 @@
   import { useApp } from "../state/context";
   import type { SettingsSection } from "../state/dialogs";
   import { stepped } from "../text/keys";
+  import { keepFocus } from "./focus";
   import GeneralSection from "./GeneralSection.svelte";
   import ModelsSection from "./models/ModelsSection.svelte";
   import PermissionsSection from "./permissions/PermissionsSection.svelte";
@@ -32,7 +33,7 @@
 </script>
 
 <Dialog size="wide" title="Settings">
-  <div class="settings">
+  <div class="settings" {@attach keepFocus}>
     <div role="tablist" aria-label="Sections" aria-orientation="vertical">
       {#each SECTIONS as [id, label, icon], index (id)}
         <button
@@ -108,6 +109,7 @@
     gap: var(--s4);
     padding: var(--s5) var(--s6);
     overflow: hidden auto;
+    scroll-padding: var(--s5);
     overflow-wrap: anywhere;
   }
 </style>

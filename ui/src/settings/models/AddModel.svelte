@@ -4,6 +4,7 @@
   import Banner from "../../parts/Banner.svelte";
   import type { SavedConnection } from "../../protocol/generated";
   import { useApp } from "../../state/context";
+  import { reveal } from "../focus";
   import ModelFields from "./ModelFields.svelte";
   import { Setup } from "./setup.svelte";
 
@@ -20,7 +21,7 @@
   }
 </script>
 
-<form class="stack" aria-label="Add a model" onsubmit={submit}>
+<form class="stack" aria-label="Add a model" onsubmit={submit} {@attach reveal}>
   {#if asked}<ModelFields {setup} />{/if}
   {#if setup.task.problem}<Banner message={setup.task.problem} />{/if}
   <div class="row">

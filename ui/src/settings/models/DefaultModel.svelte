@@ -15,7 +15,7 @@
   const hint = $derived.by(() => {
     if (fixed) return "The environment has chosen it.";
     if (choice === "auto") return "Auto takes the first model below, and the next when one is down.";
-    return "For every session in which you have not chosen another.";
+    return "What a new session starts on.";
   });
 
   async function prefer(preferences: ModelPreferences): Promise<void> {

@@ -5,6 +5,7 @@
   import type { Price, SavedConnection, SavedModel } from "../../protocol/generated";
   import { useApp } from "../../state/context";
   import { Task } from "../../state/task.svelte";
+  import { reveal } from "../focus";
   import { amend } from "./connections";
   import WindowField from "./WindowField.svelte";
 
@@ -44,7 +45,7 @@
   }
 </script>
 
-<form class="stack" aria-label="Window and prices" onsubmit={submit}>
+<form class="stack" aria-label="Window and prices" onsubmit={submit} {@attach reveal}>
   <div class="fields">
     <WindowField bind:value={contextWindow} />
     {#each RATES as [rate, label] (rate)}

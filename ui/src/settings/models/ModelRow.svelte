@@ -43,7 +43,7 @@
   {/if}
   {#if model.price}
     <span class="detail figure" title="For a million tokens">
-      · {dollars(model.price.input)} in, {dollars(model.price.output)} out
+      {dollars(model.price.input)} in, {dollars(model.price.output)} out
     </span>
   {:else if !saved.local}
     <span class="pill" title="Its cost cannot be shown.">Price unknown</span>
@@ -70,6 +70,10 @@
 {#if editing}<ModelEditor {saved} {model} ondone={close} />{/if}
 
 <style>
+  .figure {
+    margin-right: var(--s2);
+  }
+
   div {
     min-height: var(--control);
   }

@@ -1,6 +1,8 @@
 <!-- What a gateway or a company's server may need: headers and a certificate. -->
 <script lang="ts">
+  import { untrack } from "svelte";
   import Icon from "../../parts/Icon.svelte";
+  import { takeFocus } from "../focus";
   import type { Setup } from "./setup.svelte";
 
   const { setup }: { setup: Setup } = $props();
@@ -50,7 +52,7 @@
         spellcheck="false"
         placeholder="Name"
         bind:value={header.name}
-        {@attach (field: HTMLInputElement) => void (field.value || field.focus())}
+        {@attach untrack(() => !header.name) && takeFocus}
       />
       <input
         class="field"

@@ -3,6 +3,7 @@
   import Banner from "../../parts/Banner.svelte";
   import { useApp } from "../../state/context";
   import { count } from "../../text/format";
+  import { reveal } from "../focus";
   import { keyUsers } from "./connections";
   import ModelFields from "./ModelFields.svelte";
   import type { Setup } from "./setup.svelte";
@@ -12,6 +13,7 @@
 
   let more = $derived(setup.saved !== null);
   const chosen = $derived(setup.saved !== null || setup.server !== null || setup.naming);
+  const answered = $derived(setup.server !== null || !!setup.task.problem);
   const sharing = $derived(keyUsers(app.settings, setup.baseUrl));
   const others = $derived(sharing.map(({ name }) => name).filter((name) => name !== setup.saved?.name));
   const keyHint = $derived.by(() => {
@@ -28,7 +30,7 @@
 </script>
 
 <form class="card" aria-label="Provider" onsubmit={submit}>
-  <fieldset class="stack" disabled={setup.task.busy}>
+  <fieldset class="stack" disabled={setup.task.busy} {@attach answered && reveal}>
     {#if setup.saved}
       <div class="row">
         <h3>{setup.provider?.label}</h3>

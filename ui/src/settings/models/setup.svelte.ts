@@ -150,7 +150,7 @@ export class Setup {
     if (taken) throw new Error(`There is already a connection named “${taken.name}”. Choose another name.`);
   }
 
-  /** Only the first model becomes the default: open sessions follow it, and must not move to another server unasked. */
+  /** Only the first model becomes the default: adding a connection must not change where prompts go. */
   #connection({ provider, baseUrl, models }: Server, model: string): Connection {
     const { settings } = this.app;
     return {

@@ -6,6 +6,7 @@
   import type { Effect, Explanation } from "../../protocol/generated";
   import { useApp } from "../../state/context";
   import Marked from "../../text/Marked.svelte";
+  import Quoted from "../../text/Quoted.svelte";
   import { EFFECTS } from "../../text/rules";
   import Visible from "../../text/Visible.svelte";
   import type { Policy } from "./policy.svelte";
@@ -81,7 +82,7 @@
           <span class="pill tone-{EFFECTS[effect].tone}">{OUTCOMES[effect]}{sandboxed ? ", in the sandbox" : ""}</span>
           <pre class="grow"><Marked text={answer.resource} spans={parts.map(({ span }) => span)} /></pre>
         </div>
-        <p class="soft"><Visible text={reason} /></p>
+        <p class="soft"><Quoted text={reason} /></p>
         {#each parts.slice(0, MOST_PARTS) as part, index (index)}
           {#if parts.length > 1}
             <p class="detail part">

@@ -5,7 +5,7 @@
   import type { Effect, RuleScope } from "../../protocol/generated";
   import { Task } from "../../state/task.svelte";
   import { EFFECTS, SCOPES } from "../../text/rules";
-  import { takeFocus } from "../focus";
+  import { reveal, takeFocus } from "../focus";
   import type { Policy } from "./policy.svelte";
 
   const { policy, ondone }: { policy: Policy; ondone: () => void } = $props();
@@ -21,6 +21,7 @@
     { id: "fs_read", label: "Reading files", example: "~/notes/**", hint: PATHS },
     { id: "fs_write", label: "Writing files", example: "src/**", hint: PATHS },
     { id: "filesystem", label: "Reading and writing", example: "vault/**", hint: PATHS },
+    { id: "mcp", label: "MCP tools", example: "github/get_*", hint: "A server and a tool. * stands for any text." },
   ];
 
   let effect = $state<Effect>("allow");
@@ -38,7 +39,7 @@
   }
 </script>
 
-<form class="card stack" aria-label="New rule" onsubmit={submit}>
+<form class="card stack" aria-label="New rule" onsubmit={submit} {@attach reveal}>
   <div class="row">
     <select class="field" aria-label="Effect" bind:value={effect}>
       {#each Object.entries(EFFECTS) as [value, { label }] (value)}<option {value}>{label}</option>{/each}

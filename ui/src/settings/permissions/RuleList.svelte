@@ -25,6 +25,12 @@
   const shown = $derived(listed(rules, search, unfolded));
   const builtIn = $derived(rules.filter(({ scope }) => scope === BUILT_IN).length);
 
+  const none = $derived(
+    policy.now?.problems.length
+      ? "None of your rules could be read."
+      : "No rules of your own yet. Those you save from an approval come here.",
+  );
+
   function close(): void {
     adding = false;
     addButton?.focus();
@@ -68,11 +74,7 @@
         {/snippet}
       </VirtualList>
     {:else}
-      <Placeholder
-        message={search.trim()
-          ? "No rule matches."
-          : "No rules of your own yet. Those you save from an approval come here."}
-      />
+      <Placeholder message={search.trim() ? "No rule matches." : none} />
     {/if}
     <footer class="row">
       {#if !search.trim()}
