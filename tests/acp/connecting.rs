@@ -158,6 +158,34 @@ fn connections_are_added_ordered_and_removed() {
 }
 
 #[test]
+fn saving_again_keeps_what_is_left_out() {
+    let mut world = World::with(name_no_model);
+    let base_url = world.model.base_url();
+    let mut window = |more| save(&mut world, &base_url, "m", more).unwrap()["connection"]["contextWindow"].clone();
+    let windows = [json!({"contextWindow": 9000}), json!({}), json!({"contextWindow": 0})].map(&mut window);
+    assert_eq!(windows, [json!(9000), json!(9000), Value::Null]);
+}
+
+#[test]
+fn auto_moves_on_when_a_server_is_down_and_leaves_this_computer_only_with_consent() {
+    let mut world = World::with(name_no_model);
+    let (first, cloud) = (world.model.base_url(), ScriptedModel::start());
+    save(&mut world, &cloud.base_url(), "big:cloud", json!({"name": "Cloud", "provider": "ollama"})).unwrap();
+    save(&mut world, &first, "small", json!({"name": "Home"})).unwrap();
+    world.call("session/set_config_option", json!({"configId": "model", "value": "auto"})).unwrap();
+    world.turn("one", []);
+
+    world.model.then(Reply::error(402, "No credit")).then(Reply::error(402, "No credit"));
+    cloud.then(Reply::text("Hello from afar."));
+    assert!(world.prompt("two").is_err() && cloud.connections() == 0);
+    world.client.request("_belay/connection/prefer", json!({"autoMayLeave": true})).unwrap();
+    assert_eq!(world.prompt("two").unwrap()["stopReason"], "end_turn");
+    assert_eq!(cloud.last_request().user_texts()[0], "one");
+    let chosen = world.client.events("modelChosen").pop().unwrap();
+    assert!(chosen["model"] == "big:cloud" && chosen["why"].as_str().unwrap().contains("No credit"), "{chosen}");
+}
+
+#[test]
 fn a_secret_header_comes_from_the_keychain_and_is_never_saved() {
     let mut world = World::with(name_no_model);
     let base_url = world.model.base_url();

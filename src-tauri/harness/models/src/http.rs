@@ -15,7 +15,7 @@ use url::Url;
 
 use crate::error::Retry;
 use crate::provider::Api;
-use crate::{Endpoint, Error, ErrorKind, refusal};
+use crate::{Endpoint, Error, ErrorKind, Provider, refusal};
 
 const CONNECT_WAIT: Duration = Duration::from_secs(10);
 const GET_WAIT: Duration = Duration::from_secs(20);
@@ -70,6 +70,8 @@ impl Http {
             return Err(refusal::no_key(&self.endpoint, ""));
         }
         let client = self.client.get_or_try_init(|| new_client(&self.endpoint)).await?;
+        let native_gemini =
+            self.endpoint.provider() == Provider::Gemini && !url.as_str().starts_with(self.endpoint.base_url());
         let mut request = match json {
             Some(json) => client.post(url).header(CONTENT_TYPE, "application/json").body(json),
             None => client.get(url),
@@ -79,6 +81,7 @@ impl Http {
         }
         let request = match (self.endpoint.key(), self.api) {
             (Some(key), Api::Messages) => request.header("x-api-key", key.header("")),
+            (Some(key), _) if native_gemini => request.header("x-goog-api-key", key.header("")),
             (Some(key), _) => request.header(AUTHORIZATION, key.header("Bearer ")),
             (None, _) => request,
         };

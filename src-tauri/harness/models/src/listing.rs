@@ -60,6 +60,7 @@ pub async fn list_models(endpoint: &Endpoint) -> Result<Vec<ModelInfo>, Error> {
         _ if endpoint.provider() == Provider::Ollama => return Ok(ollama(&http, models).await),
         Some("library") => ollama_loaded(&http, &mut models).await,
         Some("organization_owner") => lm_studio(&http, &mut models).await,
+        _ if endpoint.provider() == Provider::Gemini => gemini(&http, &mut models).await,
         Some("llamacpp") => llama_cpp(&http, &mut models).await,
         _ => {}
     }
@@ -147,6 +148,20 @@ async fn lm_studio(http: &Http, models: &mut Vec<ModelInfo>) {
         let loaded = instances.find(|instance| instance["id"] == model.id);
         model.context_window = loaded.and_then(|instance| window(&instance["config"]["context_length"]));
     }
+}
+
+/// Only Gemini's own list has the windows, and says which models can hold a conversation.
+async fn gemini(http: &Http, models: &mut Vec<ModelInfo>) {
+    let mut url = http.endpoint().url("../models");
+    url.set_query(Some("pageSize=1000"));
+    let known: Value = http.get(url, None).await.unwrap_or_default();
+    models.retain_mut(|model| {
+        let name = format!("models/{}", model.id.trim_start_matches("models/"));
+        items(&known["models"]).find(|entry| entry["name"] == name).is_none_or(|entry| {
+            model.context_window = window(&entry["inputTokenLimit"]);
+            items(&entry["supportedGenerationMethods"]).any(|method| method == "generateContent")
+        })
+    });
 }
 
 /// Older builds give their one model's window only here.

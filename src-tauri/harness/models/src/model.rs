@@ -158,8 +158,10 @@ impl Model {
                 if dialect.refused_images.len() > images_refused {
                     (listener.on)(Progress::Warning(&format!("{id} refused an image, and got a note in its place.")));
                 }
-                dialect.restart = false;
-                *known.lock() = dialect;
+                if rewordings > 0 {
+                    dialect.restart = false;
+                    *known.lock() = dialect;
+                }
                 return Ok(reply);
             };
             if !draft.has_begun() && rewordings < MAX_REWORDINGS && dialect.reword(&error, request, http, id).await {

@@ -41,7 +41,7 @@ wire! {
         pub provider: String,
         pub base_url: String,
         pub model: String,
-        /// In tokens. `None` leaves it to the server and the catalogue. Ollama is told to use this size.
+        /// In tokens. 0 leaves it to the server and the catalogue again. Ollama is told to use this size.
         pub context_window: Option<u64>,
         /// The keychain holds a key for this server. If not, the keychain is never opened for one.
         pub uses_key: bool,

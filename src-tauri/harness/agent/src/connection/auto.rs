@@ -67,3 +67,55 @@ fn for_conversation<'a>(
 fn stays_local(setup: &Setup) -> bool {
     !setup.auto_may_leave && setup.offers().any(Offer::is_local)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::setup::Link;
+    use super::*;
+    use serde_json::json;
+
+    fn setup(auto_may_leave: bool) -> Setup {
+        let model =
+            |id, window, rate| json!({"id": id, "contextWindow": window, "price": {"input": rate, "output": rate}});
+        let remote = [model("large", 100, 9), model("middle", 100, 3), model("small", 10, 1)];
+        let local = [model("big:cloud", 100, 0), model("a", 100, 0), model("b", 100, 0)];
+        let saved = [
+            json!({"name": "Remote", "provider": "anthropic", "models": remote}),
+            json!({"name": "Local", "provider": "ollama", "models": local}),
+        ];
+        let links = saved.map(|saved| Link::new(serde_json::from_value(saved).unwrap()).unwrap());
+        Setup { links: links.into(), auto_may_leave, ..Setup::default() }
+    }
+
+    fn chosen(setup: &Setup, purpose: Purpose<'_>, resting: &[&str]) -> String {
+        let is_resting = |offer: Offer<'_>| resting.contains(&offer.model.id.as_str());
+        choose(setup, purpose, is_resting, |offer| offer.facts(None, None)).unwrap().0.id()
+    }
+
+    #[test]
+    fn a_conversation_stays_where_its_cache_is_and_else_takes_the_first_that_is_up() {
+        let (setup, cold) = (setup(true), Purpose::Conversation { warm: None });
+        assert_eq!(chosen(&setup, cold, &[]), "Remote/large");
+        assert_eq!(chosen(&setup, cold, &["large"]), "Remote/middle");
+        assert_eq!(chosen(&setup, Purpose::Conversation { warm: Some("Local/b") }, &[]), "Local/b");
+    }
+
+    #[test]
+    fn nothing_leaves_this_computer_without_consent() {
+        let setup = setup(false);
+        for purpose in [
+            Purpose::Conversation { warm: None },
+            Purpose::Conversation { warm: Some("Remote/large") },
+            Purpose::Title { beside: "Local/a" },
+            Purpose::Summary { beside: "Local/removed" },
+        ] {
+            assert_eq!(chosen(&setup, purpose, &["a", "b"]), "Local/a");
+        }
+    }
+
+    #[test]
+    fn side_requests_take_the_cheapest_on_the_same_connection_that_can_read_them() {
+        assert_eq!(chosen(&setup(true), Purpose::Title { beside: "Remote/large" }, &[]), "Remote/small");
+        assert_eq!(chosen(&setup(true), Purpose::Summary { beside: "Remote/large" }, &[]), "Remote/middle");
+    }
+}

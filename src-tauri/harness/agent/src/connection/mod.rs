@@ -98,6 +98,12 @@ impl Connections {
         Choices { default: setup.default_choice(), options }
     }
 
+    /// The default choice, for a session to hold on to once it has begun: a later default may be another server.
+    /// `None` if it is the environment's, which the next launch may name differently.
+    pub fn lasting_default(&self) -> Option<String> {
+        self.setup().ok().filter(|setup| setup.links.iter().all(|link| !link.from_environment))?.default_choice()
+    }
+
     /// An empty `choice` is the default one. `client` is asked for the key, if one is needed.
     pub async fn pick(&self, choice: &str, purpose: Purpose<'_>, client: &dyn Client) -> Result<Picked> {
         let setup = self.setup()?;

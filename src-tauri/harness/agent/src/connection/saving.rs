@@ -49,8 +49,8 @@ impl Connections {
                 saved.models.push(ModelEntry { id: id.to_owned(), ..ModelEntry::default() });
             }
             let model = &mut saved.models[place];
-            (model.context_window, model.price) =
-                (new.context_window.filter(|&tokens| tokens > 0), new.price.or(model.price));
+            model.context_window = new.context_window.or(model.context_window).filter(|&tokens| tokens > 0);
+            model.price = new.price.or(model.price);
             if new.keep_default != Some(true) {
                 make_default(settings, position, place);
             }

@@ -75,6 +75,21 @@ async fn ollama_is_given_the_window_to_ask_for() {
 }
 
 #[tokio::test]
+async fn gemini_windows_come_from_its_own_list() {
+    let server = ScriptedModel::start();
+    let own = |name, method| json!({"name": name, "inputTokenLimit": 9, "supportedGenerationMethods": [method]});
+    let models = json!({"models": [own("models/gemini-9", "generateContent"), own("models/veo", "predict")]});
+    server.route(
+        "/v1beta/openai/models",
+        Reply::status(200, json!({"data": [{"id": "models/gemini-9"}, {"id": "models/veo"}]})),
+    );
+    server.route("/v1beta/models", Reply::status(200, models));
+    let listed = list_models(&endpoint(Provider::Gemini, &format!("{}/v1beta/openai", server.origin()))).await.unwrap();
+    assert_eq!((listed.len(), &*listed[0].id, listed[0].context_window), (1, "gemini-9", Some(9)));
+    assert_eq!(server.other_requests()[1].header("x-goog-api-key"), Some(KEY));
+}
+
+#[tokio::test]
 async fn listed_prices_are_for_a_million_tokens() {
     let server = ScriptedModel::start();
     let priced = json!({"id": "a", "pricing": {"prompt": "0.000003", "completion": "0.000015", "input_cache_read": "0.0000003"}});

@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod certificates;
 mod chat;
 mod conversation;
 mod failures;

@@ -1,6 +1,6 @@
 //! Providers, base URLs and keys as people type and paste them.
 
-use belay_models::{Endpoint, ErrorKind, KEY_VARIABLES, Key, Model, Provider, efforts};
+use belay_models::{Endpoint, KEY_VARIABLES, Key, Model, Provider, efforts};
 use scripted_model::Reply;
 
 use crate::world::World;
@@ -120,17 +120,5 @@ async fn headers_are_sent_and_a_secret_one_is_never_repeated() {
     for (name, value) in [("X: SECRET", ""), ("Host", "SECRET"), ("x-team", "SECRET"), ("X", "SECRET\r\nY: z")] {
         let refused = w.model.endpoint().clone().with_header(name, value, true).unwrap_err().to_string();
         assert!(!refused.contains("SECRET"), "{refused}");
-    }
-}
-
-#[tokio::test]
-async fn a_bad_certificate_file_is_named() {
-    let (folder, w) = (tempfile::tempdir().unwrap(), World::new(Provider::OpenAiCompatible));
-    std::fs::write(folder.path().join("notes.txt"), "no certificate").unwrap();
-    for name in ["notes.txt", "missing.pem"] {
-        let endpoint = compatible(&w.server.base_url().replace("http:", "https:")).unwrap();
-        let error =
-            Model::new(endpoint.with_certificate_file(Some(folder.path().join(name))), "m").check().await.unwrap_err();
-        assert!(error.kind() == ErrorKind::Settings && error.to_string().contains(name), "{error}");
     }
 }
