@@ -1,6 +1,6 @@
 //! Three-way merge of text, by lines and byte for byte. Where in doubt, a conflict.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use similar::{MergeRegion, MergeResolution, TextMerge};
 
@@ -57,5 +57,12 @@ fn is_firmly_apart([first, between, second]: &[MergeRegion; 3], sides: &[Vec<&[u
         let nearby = range(first).start.saturating_sub(NEARBY)..lines.len().min(range(second).end + NEARBY);
         lines[nearby].iter().for_each(|line| *counts.entry(line).or_default() += 1);
     }
-    sides[0][between.base_range()].iter().any(|line| counts[line] == sides.len())
+    // Lines that one hunk removes and the other adds could be matched in place of those between.
+    let crossing = |removes: &MergeRegion, adds: &MergeRegion| {
+        let added: HashSet<_> = sides[1][adds.ours_range()].iter().chain(&sides[2][adds.theirs_range()]).collect();
+        sides[0][removes.base_range()].iter().filter(|line| added.contains(line)).count()
+    };
+    let kept = &sides[0][between.base_range()];
+    kept.len() > crossing(first, second).max(crossing(second, first))
+        && kept.iter().any(|line| counts[line] == sides.len())
 }
