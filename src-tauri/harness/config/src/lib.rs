@@ -2,6 +2,7 @@
 
 mod rules;
 mod compaction;
+pub mod kiro;
 mod settings;
 mod steering;
 

@@ -172,7 +172,7 @@ fn bring_up_to_date(old: &CstNode, value: &Value) -> bool {
     }
 }
 
-fn input(value: &Value) -> CstInputValue {
+pub(crate) fn input(value: &Value) -> CstInputValue {
     match value {
         Value::Null => CstInputValue::Null,
         Value::Bool(flag) => CstInputValue::Bool(*flag),

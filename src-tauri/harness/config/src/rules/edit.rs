@@ -205,7 +205,7 @@ fn lock(path: &Path) -> io::Result<File> {
 }
 
 /// Keeps a link, the mode, the byte-order mark and the line ends.
-fn replace(path: &Path, text: &str) -> io::Result<()> {
+pub(crate) fn replace(path: &Path, text: &str) -> io::Result<()> {
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
     let old = if target.exists() { fs::read(&target)? } else { Vec::new() };
     let (encoding, mark) = encoding_rs::Encoding::for_bom(&old).unwrap_or((encoding_rs::UTF_8, 0));

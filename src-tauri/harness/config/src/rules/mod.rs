@@ -12,6 +12,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 pub use edit::RuleEdit;
+pub(crate) use edit::replace;
 pub use file::{RuleText, RulesFile};
 pub use ignore_list::ignore_lines;
 pub use sandbox::{NetworkAccess, SandboxSettings};
