@@ -1,5 +1,7 @@
 //! Settings: several connections, and the rules that decide what is asked.
 
+use std::process::Command;
+
 use e2e::{App, isolated, wait_until};
 use scripted_model::{MODEL, Reply, ScriptedModel};
 
@@ -47,8 +49,7 @@ fn two_connections_keep_their_own_keys_and_share_a_session() {
         app.screenshot("settings-models");
         settings.click("Close");
 
-        app.whole().click("Model: ");
-        app.part("[role=menu]").click("big-model");
+        choose(&app, "Model", "big-model");
         app.part(".composer").shows("big-model");
         send(&app, "And you?");
         finish(&app, "The second speaks.");
@@ -167,6 +168,67 @@ fn one_rule_in_a_thousand_is_found_and_a_broken_file_is_named() {
         app.screenshot("settings-broken-rules");
         home.write(USER_RULES, "rules: []\n");
         app.part(DIALOG).click("Read again").lacks("perhaps");
+    });
+}
+
+#[test]
+fn settings_work_by_keyboard_in_the_smallest_window() {
+    isolated(|desktop| {
+        let (first, second) = (ScriptedModel::start_on(8080), ScriptedModel::start_on(8000));
+        for model in [&first, &second] {
+            model.answer_side_requests(Reply::text("OK"));
+        }
+        let project = Project::new(desktop, "project", &[(".env", "A=1")]);
+        let app = App::start(desktop, &[], &[]);
+        let settings = app.part(DIALOG);
+        let focus_is_on = |name: &str| {
+            let script = "const it = document.activeElement; return it.ariaLabel ?? it.innerText";
+            wait_until(&format!("the focus on {name}"), || {
+                app.evaluate(script, vec![]).as_str().is_some_and(|focused| focused.trim() == name)
+            });
+        };
+        app.part("section[aria-label='llama.cpp']").click("Use this model");
+        app.whole().shows("Drop a project folder here");
+        let window = desktop.window("Belay").unwrap();
+        Command::new("xdotool").args(["windowsize", &window, "900", "560"]).status().unwrap();
+        wait_until("the smallest window", || app.evaluate("return innerWidth", vec![]) == 900);
+
+        desktop.press("Belay", &["ctrl+comma"]);
+        settings.click("Add a connection").shows("already among your connections").click("Use this model");
+        settings.fill("Default model", "auto").shows("Auto takes the first").click("Let Auto use");
+        let saved = Project(desktop.data_folder());
+        wait_until("consent to be saved", || saved.read("settings.json").unwrap().contains("\"autoMayLeave\": true"));
+        settings.click(&format!("Remove {MODEL}"));
+        focus_is_on("Cancel");
+        app.screenshot("settings-small-models");
+        desktop.press("Belay", &["shift+Tab", "Return"]);
+        settings.lacks("vLLM").click("Models");
+        desktop.press("Belay", &["Down"]);
+        settings.shows("Open a session");
+        desktop.press("Belay", &["Escape"]);
+
+        desktop.launch_again(&project.0, &["."]);
+        app.whole().shows("What shall we do in project?");
+        desktop.press("Belay", &["ctrl+comma"]);
+        settings.shows("Connections");
+        desktop.press("Belay", &["Tab", "Tab", "Down"]);
+        settings.shows("Sandbox");
+        desktop.press("Belay", &["Tab", "period", "e", "n", "v"]);
+        app.part(EXPLANATION).shows("Asks you first");
+        desktop.press("Belay", &["Tab", "Tab", "Tab", "Return"]);
+        focus_is_on("Pattern");
+        desktop.press("Belay", &["shift+Tab", "shift+Tab", "d", "Tab", "r", "Tab", "period", "e", "n", "v"]);
+        app.screenshot("settings-small-new-rule");
+        desktop.press("Belay", &["Return"]);
+        app.part(EXPLANATION).shows("Is refused");
+        focus_is_on("Add a rule");
+        desktop.press("Belay", &["Tab", "Tab", "Return"]);
+        focus_is_on("Cancel");
+        desktop.press("Belay", &["shift+Tab", "Return"]);
+        app.part(RULES).shows("No rules of your own");
+        desktop.press("Belay", &["Tab", "Return"]);
+        app.part(RULES).shows("Built in");
+        app.screenshot("settings-small-built-in");
     });
 }
 
