@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use tokio::sync::OnceCell;
 
-use crate::platform;
+use crate::{appimage, platform};
 
 pub(crate) type Variables = BTreeMap<OsString, OsString>;
 
@@ -44,7 +44,7 @@ struct Inner {
 }
 
 impl Environment {
-    /// The harness's own environment, less `hidden` and every `BELAY_` variable. Starts no process.
+    /// The harness's own environment, less `hidden`, every `BELAY_` variable and an AppImage's. Starts no process.
     pub fn new(hidden: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self::inheriting(std::env::vars_os(), hidden)
     }
@@ -56,7 +56,8 @@ impl Environment {
     ) -> Self {
         let hidden: Vec<String> = hidden.into_iter().map(Into::into).collect();
         let variables = variables.into_iter().map(|(name, value)| (name.into(), value.into()));
-        let inherited = variables.filter(|(name, _)| !is_hidden(name, &hidden)).collect();
+        let mut inherited = variables.filter(|(name, _)| !is_hidden(name, &hidden)).collect();
+        appimage::leave(&mut inherited);
         Self(Arc::new(Inner { hidden, inherited, complete: OnceCell::new() }))
     }
 
@@ -87,6 +88,11 @@ impl Environment {
         };
         complete.get_or_init(work_out).await
     }
+}
+
+/// As much of `text` as a variable can hold on every system. A NUL would end it, and start an option of the sandbox.
+pub(crate) fn variable_value(text: &str) -> String {
+    text[..text.floor_char_boundary(32_000)].replace('\0', "")
 }
 
 /// Windows ignores the case of a variable's name.

@@ -10,15 +10,16 @@ use parking_lot::Mutex;
 use tempfile::TempPath;
 use tokio_util::sync::CancellationToken;
 
-use crate::environment::Variables;
+use crate::environment::{Variables, variable_value};
 use crate::output::keep_tail;
 use crate::platform::{self, Tree};
 use crate::running::{self, Running};
 use crate::sandbox::{self, Enclosure};
-use crate::{Command, Ending, Environment, Obstacle, Outcome, Sandbox, new_mark};
+use crate::{Command, Ending, Environment, HookOutcome, Obstacle, Outcome, Sandbox, new_mark};
 
 /// How many logs of finished commands a session keeps, and how many jobs that have ended.
 const KEPT: usize = 8;
+const ANSWER_BYTES: usize = 16 << 20;
 
 /// Runs one session's commands. Dropping it ends whatever they left running, and deletes their logs.
 pub struct Jobs {
@@ -73,26 +74,54 @@ impl Jobs {
     pub async fn run(
         &self,
         command: Command<'_>,
-        mut on_output: impl FnMut(&str),
+        on_output: impl FnMut(&str),
         cancel: &CancellationToken,
     ) -> io::Result<Outcome> {
+        Ok(self.execute(command, None, &[], on_output, cancel).await?.0)
+    }
+
+    /// As [`Self::run`], with `input` to read if it likes, `variables` added, and its two outputs kept apart.
+    pub async fn run_hook(
+        &self,
+        command: Command<'_>,
+        input: &[u8],
+        variables: &[(&str, &str)],
+        cancel: &CancellationToken,
+    ) -> io::Result<HookOutcome> {
+        let mut answer = Some(String::new());
+        let collect = |text: &str| {
+            answer =
+                answer.take().filter(|so_far| so_far.len() + text.len() <= ANSWER_BYTES).map(|so_far| so_far + text);
+        };
+        let (outcome, errors) = self.execute(command, Some(input), variables, collect, cancel).await?;
+        let (stdout, stderr) = match outcome.obstacle {
+            Some(Obstacle::Setup) if errors.is_empty() => (String::new(), outcome.output),
+            _ => (outcome.output, errors),
+        };
+        Ok(HookOutcome { stdout, stderr, answer, ending: outcome.ending, left_running: outcome.job.is_some() })
+    }
+
+    /// Also returns the errors, if `input` kept them out of the output.
+    async fn execute(
+        &self,
+        command: Command<'_>,
+        input: Option<&[u8]>,
+        added: &[(&str, &str)],
+        mut on_output: impl FnMut(&str),
+        cancel: &CancellationToken,
+    ) -> io::Result<(Outcome, String)> {
+        let unstarted = |output, ending, obstacle| Ok((Outcome { output, ending, job: None, obstacle }, String::new()));
         let variables = cancel.run_until_cancelled(self.environment.variables()).await;
         let Some(variables) = variables.filter(|_| !cancel.is_cancelled()) else {
-            return Ok(Outcome { output: String::new(), ending: Ending::Cancelled, job: None, obstacle: None });
+            return unstarted(String::new(), Ending::Cancelled, None);
         };
+        let mut variables = variables.clone();
+        variables.extend(added.iter().map(|(name, value)| (name.into(), variable_value(value).into())));
         let id = self.started.fetch_add(1, Ordering::Relaxed) + 1;
         let (mut shell, log_folder) = match command.sandbox {
             Some(sandbox) => match self.confine(command, sandbox, variables).await {
                 Ok(confined) => confined,
-                Err(error) => {
-                    let output = error.to_string();
-                    return Ok(Outcome {
-                        output,
-                        ending: Ending::Exited(1),
-                        job: None,
-                        obstacle: Some(Obstacle::Setup),
-                    });
-                }
+                Err(error) => return unstarted(error.to_string(), Ending::Exited(1), Some(Obstacle::Setup)),
             },
             None => {
                 let mut shell = platform::shell_command(command.line);
@@ -101,7 +130,7 @@ impl Jobs {
             }
         };
         shell.current_dir(command.folder);
-        let mut running = Running::start(shell, format!("{}{id}-", self.mark), log_folder)?;
+        let mut running = Running::start(shell, input, format!("{}{id}-", self.mark), &log_folder)?;
         let mut abandoned = EndOnDrop(Some(running.tree.clone()));
 
         let ending = match running.wait(command.time_limit, &mut on_output, cancel).await? {
@@ -113,7 +142,7 @@ impl Jobs {
             running.end().await;
         }
         running.drain(&mut on_output).await;
-        let mut output = running.capture.text();
+        let (mut output, mut errors) = (running.output.capture.text(), running.errors.capture.text());
         let job = if !stopped && running.is_alive() {
             Some(self.adopt(id, command, running).await)
         } else {
@@ -121,8 +150,9 @@ impl Jobs {
             None
         };
         abandoned.0 = None;
-        let obstacle = command.sandbox.and_then(|sandbox| sandbox::explain(sandbox, command.line, ending, &mut output));
-        Ok(Outcome { output, ending, job, obstacle })
+        let complaints = if input.is_some() { &mut errors } else { &mut output };
+        let obstacle = command.sandbox.and_then(|sandbox| sandbox::explain(sandbox, command.line, ending, complaints));
+        Ok((Outcome { output, ending, job, obstacle }, errors))
     }
 
     /// Whether a job may be changing files right now.
@@ -174,14 +204,13 @@ impl Jobs {
         &self,
         command: Command<'_>,
         sandbox: &Sandbox,
-        variables: &Variables,
+        variables: Variables,
     ) -> io::Result<(tokio::process::Command, PathBuf)> {
         let enclosure = match self.enclosure.get() {
             Some(enclosure) => enclosure.clone(),
             None => Enclosure::new().map(|new| self.enclosure.get_or_init(|| Arc::new(new)).clone())?,
         };
-        let (sandbox, variables) = (sandbox.clone(), variables.clone());
-        let (line, folder) = (command.line.to_owned(), command.folder.to_owned());
+        let (sandbox, line, folder) = (sandbox.clone(), command.line.to_owned(), command.folder.to_owned());
         tokio::task::spawn_blocking(move || {
             Ok((enclosure.command(&sandbox, &line, &folder, &variables)?.into(), enclosure.logs().into()))
         })
@@ -189,10 +218,10 @@ impl Jobs {
     }
 
     async fn adopt(&self, id: u32, command: Command<'_>, mut running: Running) -> Job {
-        running.capture.start_log().await;
-        let (log, sandboxed) = (running.capture.log_path().map(PathBuf::from), command.sandbox.is_some());
+        running.output.capture.start_log().await;
+        let (log, sandboxed) = (running.output.capture.log_path().map(PathBuf::from), command.sandbox.is_some());
         let job = Job { id, command: command.line.into(), log, sandboxed, ending: Ending::Running };
-        let record = Record { job: job.clone(), tree: running.tree.clone(), tail: running.capture.text() };
+        let record = Record { job: job.clone(), tree: running.tree.clone(), tail: running.output.capture.text() };
         self.state.lock().jobs.insert(id, record);
         let state = Arc::downgrade(&self.state);
         tokio::spawn(async move {
@@ -244,8 +273,8 @@ impl State {
     }
 
     fn keep_log(&mut self, running: &mut Running) {
-        self.logs.extend(running.capture.keep_log());
-        if self.logs.len() > KEPT {
+        self.logs.extend(running.output.capture.keep_log().into_iter().chain(running.errors.capture.keep_log()));
+        while self.logs.len() > KEPT {
             self.logs.pop_front();
         }
     }

@@ -2,9 +2,11 @@
 //!
 //! A child never shares the harness's input, output or terminal.
 
+mod appimage;
 mod environment;
 mod jobs;
 mod output;
+mod piped;
 mod running;
 mod sandbox;
 
@@ -20,6 +22,7 @@ use std::time::Duration;
 
 pub use environment::Environment;
 pub use jobs::{Job, Jobs};
+pub use piped::{Piped, Program, Tail};
 pub use sandbox::{Obstacle, Sandbox};
 
 /// A command line for the platform's shell.
@@ -45,6 +48,17 @@ pub struct Outcome {
     pub job: Option<Job>,
     /// Set when it seems to have failed because of the sandbox.
     pub obstacle: Option<Obstacle>,
+}
+
+/// What came of a hook. Each output is cut as [`Outcome::output`] is.
+#[derive(Clone, Debug)]
+pub struct HookOutcome {
+    pub stdout: String,
+    pub stderr: String,
+    /// All of its standard output, to be parsed. `None` past 16 MiB.
+    pub answer: Option<String>,
+    pub ending: Ending,
+    pub left_running: bool,
 }
 
 /// Why the wait for a command ended.

@@ -1,13 +1,14 @@
 //! Follows one started command. It is over when its shell exits, whoever still holds its pipe.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::Path;
 use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
 
+use tokio::io::AsyncWriteExt;
 use tokio::process::{Child, Command};
-use tokio::time::{Instant, sleep};
+use tokio::time::{Instant, sleep, timeout_at};
 use tokio_util::sync::CancellationToken;
 
 use crate::Ending;
@@ -23,11 +24,22 @@ const JOB_CHECK: Duration = Duration::from_millis(500);
 
 pub(crate) struct Running {
     pub(crate) tree: Arc<Tree>,
-    pub(crate) capture: Capture,
+    pub(crate) output: Stream,
+    /// Empty unless the command was given input: otherwise its errors are in `output`.
+    pub(crate) errors: Stream,
     shell: Child,
+}
+
+pub(crate) struct Stream {
+    pub(crate) capture: Capture,
     /// `None` once every writer has closed it.
     pipe: Option<Pipe>,
     decoder: Decoder,
+}
+
+enum Read {
+    Output(Vec<u8>),
+    Errors(Vec<u8>),
 }
 
 /// Starts `command` with no input, and one pipe for both outputs so that their order is kept.
@@ -47,10 +59,23 @@ pub(crate) async fn end(tree: Arc<Tree>) {
 }
 
 impl Running {
-    pub(crate) fn start(command: Command, mark: String, log_folder: PathBuf) -> io::Result<Self> {
-        let (shell, tree, pipe) = spawn(command, mark)?;
-        let capture = Capture::new(log_folder);
-        Ok(Self { tree: Arc::new(tree), capture, shell, pipe: Some(pipe), decoder: Decoder::new() })
+    /// With `input`, the command is being spoken to, so its answer is kept apart from its errors.
+    pub(crate) fn start(mut command: Command, input: Option<&[u8]>, mark: String, logs: &Path) -> io::Result<Self> {
+        let (shell, tree, output, errors) = match input.map(<[u8]>::to_vec) {
+            None => spawn(command, mark).map(|(shell, tree, pipe)| (shell, tree, pipe, None))?,
+            Some(input) => {
+                let ((output, output_end), (errors, errors_end)) = (io::pipe()?, io::pipe()?);
+                let (output, errors) = (Pipe::new(output)?, Pipe::new(errors)?);
+                command.stdin(Stdio::piped()).stdout(output_end).stderr(errors_end);
+                let (mut shell, tree) = Tree::spawn(command, mark)?;
+                let mut stdin = shell.stdin.take().expect("it is piped");
+                // A command that does not read its input fails the write, which is no fault.
+                tokio::spawn(async move { _ = stdin.write_all(&input).await.and(stdin.flush().await) });
+                (shell, tree, output, Some(errors))
+            }
+        };
+        let stream = |pipe| Stream { capture: Capture::new(logs.into()), pipe, decoder: Decoder::new() };
+        Ok(Self { tree: Arc::new(tree), output: stream(Some(output)), errors: stream(errors), shell })
     }
 
     /// Streams output until the shell exits or is cancelled, or else answers [`Ending::Running`] at the limit.
@@ -67,7 +92,7 @@ impl Running {
                 status = self.shell.wait() => return status.map(platform::ending),
                 () = cancel.cancelled() => return Ok(Ending::Cancelled),
                 () = &mut limit => return Ok(Ending::Running),
-                bytes = next(&mut self.pipe) => self.take(&bytes, on_output).await,
+                read = next(&mut self.output, &mut self.errors) => { self.take(read, on_output).await; }
             }
         }
     }
@@ -82,17 +107,16 @@ impl Running {
     pub(crate) async fn drain(&mut self, on_output: &mut impl FnMut(&str)) {
         let deadline = Instant::now() + STRAGGLERS;
         let mut drained = 0;
-        while self.pipe.is_some() && drained <= PIPE_BYTES {
+        while self.is_open() && drained <= 2 * PIPE_BYTES {
             // What is already there is read even past the deadline.
-            let Ok(bytes) = tokio::time::timeout_at(deadline, next(&mut self.pipe)).await else { break };
-            drained += bytes.len();
-            self.take(&bytes, on_output).await;
+            let Ok(read) = timeout_at(deadline, next(&mut self.output, &mut self.errors)).await else { break };
+            drained += self.take(read, on_output).await;
         }
     }
 
     /// An open pipe also gives away a process that has left the tree's group.
     pub(crate) fn is_alive(&self) -> bool {
-        self.tree.is_alive() || self.pipe.is_some()
+        self.tree.is_alive() || self.is_open()
     }
 
     /// Logs a job's output, so that it never blocks on a full pipe, until its last process has gone.
@@ -103,28 +127,50 @@ impl Running {
         while self.is_alive() {
             tokio::select! {
                 _ = self.shell.wait(), if !reaped => reaped = true,
-                bytes = next(&mut self.pipe) => self.take(&bytes, &mut on_output).await,
+                read = next(&mut self.output, &mut self.errors) => { self.take(read, &mut on_output).await; }
                 () = sleep(JOB_CHECK) => (),
             }
         }
         self.shell.wait().await.map(platform::ending)
     }
 
-    async fn take(&mut self, bytes: &[u8], on_output: &mut impl FnMut(&str)) {
+    fn is_open(&self) -> bool {
+        self.output.pipe.is_some() || self.errors.pipe.is_some()
+    }
+
+    /// Returns the number of bytes.
+    async fn take(&mut self, read: Read, on_output: &mut impl FnMut(&str)) -> usize {
+        match read {
+            Read::Output(bytes) => self.output.take(&bytes, on_output).await,
+            Read::Errors(bytes) => self.errors.take(&bytes, &mut |_| ()).await,
+        }
+    }
+}
+
+impl Stream {
+    async fn take(&mut self, bytes: &[u8], on_text: &mut impl FnMut(&str)) -> usize {
         if bytes.is_empty() {
             self.pipe = None;
         }
         let text = self.decoder.decode(bytes);
         if !text.is_empty() {
-            on_output(&text);
+            on_text(&text);
             self.capture.push(&text).await;
+        }
+        bytes.len()
+    }
+
+    async fn read(&mut self) -> Vec<u8> {
+        match &mut self.pipe {
+            Some(pipe) => pipe.read().await,
+            None => std::future::pending().await,
         }
     }
 }
 
-async fn next(pipe: &mut Option<Pipe>) -> Vec<u8> {
-    match pipe {
-        Some(pipe) => pipe.read().await,
-        None => std::future::pending().await,
+async fn next(output: &mut Stream, errors: &mut Stream) -> Read {
+    tokio::select! {
+        bytes = output.read() => Read::Output(bytes),
+        bytes = errors.read() => Read::Errors(bytes),
     }
 }

@@ -17,7 +17,12 @@ const CREATE_NO_WINDOW: u32 = 0x0800_0000;
 
 /// Without this, output comes in the system's legacy code page, mixed with progress bars.
 const PROLOGUE: &str = "$OutputEncoding = [Console]::OutputEncoding = [Text.UTF8Encoding]::new($false); \
-                        $ProgressPreference = 'SilentlyContinue'";
+                        [Console]::InputEncoding = $OutputEncoding; $ProgressPreference = 'SilentlyContinue'";
+/// Version 5.1 would read a file in the legacy code page, so that a healthy one looks broken, and write UTF-16.
+const FILES_AS_UTF8: &str =
+    "if ($PSVersionTable.PSVersion.Major -lt 6) { $PSDefaultParameterValues['*:Encoding'] = 'utf8' }";
+/// PowerShell takes each of these for a single quote.
+const QUOTES: [char; 5] = ['\'', '\u{2018}', '\u{2019}', '\u{201a}', '\u{201b}'];
 /// PowerShell would report every failing program's exit code as 1.
 const EPILOGUE: &str = "if (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE } else { exit 1 } }";
 
@@ -33,7 +38,9 @@ pub(crate) static SHELL: LazyLock<Shell> = LazyLock::new(|| match find_program("
 pub(crate) fn shell_command(line: &str) -> Command {
     let mut command = Command::new(&SHELL.program);
     command.args(["-NoLogo", "-NoProfile", "-NonInteractive", "-Command"]);
-    command.arg(format!("{PROLOGUE}; {line}\n{EPILOGUE}"));
+    // The line is parsed only after the prologue has run, or a syntax error would come in the legacy code page.
+    let quoted = QUOTES.iter().fold(line.to_owned(), |line, quote| line.replace(*quote, &format!("{quote}{quote}")));
+    command.arg(format!("{PROLOGUE}; {FILES_AS_UTF8}; Invoke-Expression '{quoted}\n{EPILOGUE}'"));
     command
 }
 

@@ -200,3 +200,33 @@ async fn a_broken_profile_leaves_the_variables_that_the_harness_has() {
     let (exits, hangs) = tokio::join!(variables_after_login("exit 1", ""), variables_after_login("sleep 600", ""));
     assert_eq!([exits, hangs], ["/usr/bin:/bin:/started/with cat\n"; 2]);
 }
+
+#[tokio::test]
+async fn a_hook_reads_its_input_and_answers_apart_from_its_errors() {
+    let (jobs, cancel, input) = (jobs_with(&[]), CancellationToken::new(), "é\n".repeat(500_000));
+    let hook = command(r#"cat; echo "$FILE" >&2; exit 2"#);
+    let echoed = jobs.run_hook(hook, input.as_bytes(), &[("FILE", "$(a b)")], &cancel).await.unwrap();
+    assert_eq!((echoed.ending, &*echoed.stderr, echoed.left_running), (Ending::Exited(2), "$(a b)\n", false));
+    assert!(echoed.stdout.len() < 31_000 && echoed.answer.as_ref() == Some(&input));
+
+    let deaf = jobs.run_hook(command("echo done"), input.as_bytes(), &[], &cancel).await.unwrap();
+    assert_eq!((deaf.ending, &*deaf.stdout), (Ending::Exited(0), "done\n"));
+}
+
+#[tokio::test]
+async fn an_appimage_s_variables_are_removed_and_the_user_s_kept() {
+    let line = r#"echo "$PATH ${LD_LIBRARY_PATH-none} $PYTHONPATH ${PYTHONHOME-none} ${APPDIR-none} $NEARBY""#;
+    let bundled = jobs_with(&[
+        ("APPIMAGE", "/opt/Belay.AppImage"),
+        ("APPDIR", "/tmp/.mount_Belay"),
+        ("PATH", "/tmp/.mount_Belay/usr/bin/:/usr/bin:/bin"),
+        ("LD_LIBRARY_PATH", "/tmp/.mount_Belay/usr/lib/:/tmp/.mount_Belay//lib64/:"),
+        ("PYTHONPATH", "/tmp/.mount_Belay/usr/share/pyshared/:/mine"),
+        ("PYTHONHOME", "/tmp/.mount_Belay/usr/"),
+        ("NEARBY", "/tmp/.mount_Belay2::"),
+    ]);
+    assert_eq!(run(&bundled, line).await.output, "/usr/bin:/bin none /mine none none /tmp/.mount_Belay2::\n");
+
+    let own = jobs_with(&[("APPDIR", "/srv/app"), ("PYTHONPATH", "/srv/app/lib")]);
+    assert_eq!(run(&own, "echo $APPDIR $PYTHONPATH").await.output, "/srv/app /srv/app/lib\n");
+}
