@@ -1,4 +1,7 @@
-"""Stands in for a screenshot tool: puts a picture on the clipboard, says so, and stays to hand it over."""
+"""Stands in for a screenshot tool: copies a picture, makes a file to say so, and stays to hand it over."""
+
+import sys
+from pathlib import Path
 
 import gi
 
@@ -8,5 +11,5 @@ from gi.repository import Gdk, GdkPixbuf, Gtk
 picture = GdkPixbuf.Pixbuf.new(GdkPixbuf.Colorspace.RGB, False, 8, 640, 400)
 picture.fill(0xC2480FFF)
 Gtk.Clipboard.get(Gdk.SELECTION_CLIPBOARD).set_image(picture)
-print("copied", end="", flush=True)
+Path(sys.argv[1]).touch()
 Gtk.main()

@@ -1,6 +1,6 @@
 //! A display with a window manager and a session bus, and what a user does there outside the page.
 
-use std::io::{Read, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -125,8 +125,9 @@ impl Desktop {
     /// Has another program copy a picture, which can be pasted for as long as it runs.
     #[track_caller]
     pub fn copy_picture(&self) -> Process {
-        let mut owner = Process::start(Command::new("python3").args(["-c", CLIPBOARD]).stdout(Stdio::piped()));
-        owner.0.stdout.take().expect("stdout is piped").read_exact(&mut [0]).expect("the picture is copied");
+        let copied = self.home.with_file_name("copied");
+        let owner = Process::start(Command::new("python3").args(["-c", CLIPBOARD]).arg(&copied));
+        wait_until("the picture to be copied", || std::fs::remove_file(&copied).is_ok());
         owner
     }
 

@@ -9,7 +9,9 @@ function control() {
   const usable = parts
     .flatMap((part) => [...part.querySelectorAll("a, button, input, select, summary, textarea, [role=link]")])
     .filter((element) => element.getClientRects().length > 0 && !element.matches(":disabled"));
-  return usable.findLast((it) => nameOf(it) === name) ?? usable.findLast((it) => nameOf(it).startsWith(name)) ?? null;
+  const found = usable.findLast((it) => nameOf(it) === name) ?? usable.findLast((it) => nameOf(it).startsWith(name));
+  // A radio button is drawn as its label.
+  return (found?.type === "radio" ? found.labels[0] : found) ?? null;
 }
 
 return {

@@ -1,7 +1,6 @@
 <!-- Where the next message is written: a prompt, or during a turn a message that steers it. -->
 <script lang="ts">
   import { onMount, tick, untrack } from "svelte";
-  import Chips from "../parts/Chips.svelte";
   import Icon from "../parts/Icon.svelte";
   import { submit } from "../session/actions";
   import { attachedPath } from "../state/attachments";
@@ -11,7 +10,6 @@
   import Choices from "./Choices.svelte";
   import ContextRing from "./ContextRing.svelte";
   import { pastedImages } from "./paste";
-  import SuggestionList from "./SuggestionList.svelte";
   import { Suggestions, type Suggestion } from "./suggestions.svelte";
 
   const props: { session: Session } = $props();
@@ -118,10 +116,16 @@
 
 <div class="composer" bind:clientWidth={width}>
   {#if suggesting || suggestions.remark}
-    <SuggestionList {id} {suggestions} onchoose={(chosen: Suggestion) => accept(chosen, true)} />
+    {#await import("./SuggestionList.svelte") then { default: SuggestionList }}<SuggestionList
+        {id}
+        {suggestions}
+        onchoose={(chosen: Suggestion) => accept(chosen, true)}
+      />{/await}
   {/if}
   {#if draft.attachments.length > 0}
-    <div class="chips"><Chips items={draft.attachments} onremove={detach} /></div>
+    {#await import("../parts/Chips.svelte") then { default: Chips }}<div class="chips">
+        <Chips items={draft.attachments} onremove={detach} />
+      </div>{/await}
   {/if}
   <textarea
     rows="1"

@@ -39,6 +39,11 @@
     await session.send({ text, attachments: paths.map((path) => attachedPath(session.folder, path)) });
   }
 
+  /** The next message takes this one's place, so a double click must not withdraw both. */
+  function withdraw(event: MouseEvent): void {
+    if (event.detail < 2) attempt(session.queue.withdraw(message));
+  }
+
   function pressed(event: KeyboardEvent): void {
     if (event.key === "Escape") stopEditing();
     else if (event.key === "Enter" && !event.shiftKey) attempt(save(edited ?? ""));
@@ -73,12 +78,7 @@
     <button class="button quiet square" aria-label="Edit" title="Edit" onclick={() => (edited = message.text)}>
       <Icon name="pencil" />
     </button>
-    <button
-      class="button quiet square"
-      aria-label="Withdraw"
-      title="Withdraw"
-      onclick={() => attempt(session.queue.withdraw(message))}
-    >
+    <button class="button quiet square" aria-label="Withdraw" title="Withdraw" onclick={withdraw}>
       <Icon name="close" />
     </button>
   {:else}
@@ -101,6 +101,8 @@
   }
 
   .pill {
+    justify-content: center;
+    min-width: 15ch;
     margin: 0 var(--s1) 0 calc(-1 * var(--s1));
   }
 

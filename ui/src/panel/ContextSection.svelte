@@ -83,7 +83,7 @@
       {#if usage.parts?.sizeAssumed}The window’s size is assumed; you can set it in Settings.{/if}
     </p>
   {:else}
-    <p class="detail">Nothing has been sent to the model yet.</p>
+    <p class="detail">{session.busy ? "Waiting for the model’s count." : "Nothing has been sent to the model yet."}</p>
   {/if}
 </section>
 

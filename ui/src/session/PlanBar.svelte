@@ -14,7 +14,7 @@
 </script>
 
 <section class="lid row" aria-label="Plan ready">
-  <span class="detail grow clip">Nothing has been changed. Reply to revise the plan, or:</span>
+  <span class="detail grow clip">Reply to revise the plan, or start the work.</span>
   <button class="button" onclick={() => starting.run(() => goAhead("autopilot"))}>Go ahead in autopilot</button>
   <button class="button primary" onclick={() => starting.run(() => goAhead("supervised"))}>Go ahead</button>
 </section>

@@ -7,10 +7,11 @@
 
   const { session }: { session: Session } = $props();
   const app = useApp();
+  const problems = $derived(session.ruleProblems.map((problem) => problem.replace(`${session.folder}/`, "")));
 
   function check(): void {
     call(app.host, "_belay/permissions/get", { sessionId: session.id }).then(
-      ({ problems }) => (session.ruleProblems = problems),
+      (permissions) => (session.ruleProblems = permissions.problems),
       (error: unknown) => session.report(error),
     );
   }
@@ -19,6 +20,6 @@
 <!-- The user fixes the file in another program, and comes back. -->
 <svelte:window onfocus={check} />
 
-<Banner icon="shield" message={["Your rules cannot be read as they are.", ...session.ruleProblems].join("\n")}>
+<Banner icon="shield" message={["A rules or ignore file needs fixing.", ...problems].join("\n")}>
   <button class="button" onclick={check}>Check again</button>
 </Banner>

@@ -214,7 +214,7 @@ export class Session {
         if (update.title !== undefined) this.title = update.title;
         break;
       case "usage_update":
-        this.usage = { used: update.used, size: update.size, parts: metaOf<UsageMeta>(update) };
+        this.usage = update.used ? { used: update.used, size: update.size, parts: metaOf<UsageMeta>(update) } : null;
         break;
       case "config_option_update":
         this.options = readOptions(update.configOptions);

@@ -14,7 +14,7 @@
   mark {
     border-radius: var(--radius-small);
     background: var(--warn-wash);
-    color: inherit;
-    box-shadow: 0 1px 0 var(--warn);
+    color: var(--warn);
+    box-shadow: 0 0 0 var(--s0) var(--warn-wash);
   }
 </style>

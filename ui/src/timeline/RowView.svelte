@@ -77,8 +77,9 @@
 {:else if row.kind === "compacting"}
   <QuietLine icon="compact" label="Compacting the conversation…" running />
 {:else if row.kind === "compacted"}
+  {const sizes = $derived(`${tokens(row.before)} to ${tokens(row.after)} tokens`)}
   <QuietLine icon="compact" label="Compacted the conversation" {open} ontoggle={toggle}>
-    {#snippet aside()}<span class="detail figure">{tokens(row.before)} to {tokens(row.after)} tokens</span>{/snippet}
+    {#snippet aside()}<span class="detail figure">{sizes}</span>{/snippet}
     <Markdown text={row.summary} growing={false} />
   </QuietLine>
 {:else if row.kind === "stopped"}

@@ -40,6 +40,8 @@ fn always_allow_is_narrow_and_a_command_can_be_edited_or_denied_for_good() {
         assert!(results[2].1.contains("echo mine") && results[3].1.contains("No new folders."), "{results:?}");
         assert!(!project.0.join("junk").exists() && !project.0.join("more").exists());
         app.screenshot("refused");
+        app.part(CONVERSATION).click("See the rule");
+        app.part(DIALOG).shows("mkdir *").shows("git init *");
     });
 }
 

@@ -13,7 +13,7 @@ mod long_sessions;
 mod modes;
 mod quitting;
 mod scene;
-mod steering;
 mod settings;
+mod steering;
 mod story;
 mod taking_back;

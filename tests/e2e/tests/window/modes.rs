@@ -28,6 +28,26 @@ fn autopilot_works_unasked_in_the_sandbox_and_leaves_it_with_one_click() {
 }
 
 #[test]
+fn with_no_sandbox_autopilot_says_why_and_offers_the_toolchain() {
+    isolated(|desktop| {
+        const NO_SANDBOX: &str = "[aria-label='No sandbox']";
+        let model = ScriptedModel::start();
+        // A whole home folder gets no sandbox.
+        Project::new(desktop, "", &[("Makefile", "test:\n\t@echo passed\n")]);
+        let app = start(desktop, &model, &["."]);
+        choose(&app, "Mode", "Autopilot");
+        app.part(NO_SANDBOX).shows("still asks").shows("home folder").shows("make test");
+        app.screenshot("no-sandbox");
+        app.part(NO_SANDBOX).click("Allow these Make commands").lacks("make test");
+
+        model.then(command("make test")).then(Reply::text("It passes."));
+        send(&app, "Test it");
+        finish(&app, "It passes.");
+        assert!(model.last_request().last_result().unwrap().contains("passed"));
+    });
+}
+
+#[test]
 fn a_plan_changes_nothing_until_one_click_turns_it_into_work() {
     isolated(|desktop| {
         let model = ScriptedModel::start();

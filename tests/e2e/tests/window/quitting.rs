@@ -38,7 +38,7 @@ fn with_no_tray_closing_the_window_asks_before_it_stops_work() {
 fn the_tray_leads_to_each_session_and_its_end_brings_the_window_back() {
     isolated(|desktop| {
         let (tray, model) = (Tray::start(), ScriptedModel::start());
-        model.then(Reply::text("Done.")).then(command("true"));
+        model.then(Reply::text("Done.")).then(command("touch made"));
         Project::new(desktop, "project", &[]);
         let app = start(desktop, &model, &["project"]);
         send(&app, "R&D on snake_case");

@@ -46,7 +46,7 @@ fn waiting_messages_outlast_a_stop_and_a_restart() {
         let (model, stuck, tray) = (ScriptedModel::start(), Gate::new(), Tray::start());
         Project::new(desktop, "project", &[]);
         let app = start(desktop, &model, &["project"]);
-        model.then(Reply::text("Hm").hold(&stuck)).then(Reply::error(529, "Overloaded").header("retry-after", "50"));
+        model.then(Reply::text("Hm").hold(&stuck)).then(Reply::status(529, "Overloaded").header("retry-after", "50"));
         send(&app, "Go");
         app.part(CONVERSATION).shows("Hm");
         write(&app, "Keep this", "Queue");

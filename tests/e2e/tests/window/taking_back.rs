@@ -63,7 +63,7 @@ fn restore_merges_one_file_and_leaves_a_conflict_until_the_user_forces_it() {
         assert_eq!(project.read("b.txt").unwrap(), POEM);
 
         // Even a line that the user chose to lose can be had again.
-        app.part(CONVERSATION).shows("Restored").click("Redo");
+        app.part(CONVERSATION).shows("Restored files").click("Redo");
         confirm(app, "Redo 1 file");
         assert_eq!(project.read("b.txt").unwrap(), POEM.replace("two", "TWO, and mine"));
     });
