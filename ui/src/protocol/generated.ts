@@ -19,7 +19,11 @@ patterns?: Array<string>,
 /**
  * With an allowing option: the line to run instead. Deny rules still apply to it.
  */
-editedCommand?: string, };
+editedCommand?: string, 
+/**
+ * With the acceptance of a form: its fields' values, by name. One that is left out takes its default.
+ */
+values?: Record<string, string | number | boolean | string[]>, };
 
 /**
  * `_meta.belay` of `session/request_permission`.
@@ -43,7 +47,15 @@ outsideSandbox: boolean,
  * This is no approval but the agent's question, in `reason`. Each `allow_once` option is an answer;
  * the user's own words go in the note of the `reject_once` option, which without a note skips it.
  */
-question: boolean, };
+question: boolean, 
+/**
+ * This asks whether to trust the project: `allow_once` does, for good, and `reject_once` declines.
+ */
+trust?: Trust, 
+/**
+ * This is no approval but an MCP server's question. `reason` says what was wrong with the last answer, if anything.
+ */
+form?: Form, };
 
 export type ApprovalPart = { 
 /**
@@ -104,6 +116,14 @@ changed: Array<ChangedFile>, changedCount: number,
  * Why the call did not run to its end, unless it simply failed.
  */
 halted: Halt | null, 
+/**
+ * The `invoke_sub_agent` call whose subagent made this one.
+ */
+parent: string | null, 
+/**
+ * Set if this is no call of the model's but a hook's run. `subject` is its command or its prompt.
+ */
+hook: HookRun | null, 
 /**
  * The command ran inside the sandbox.
  */
@@ -167,7 +187,7 @@ export type Compacted = { success: boolean, };
  */
 export type Connection = { provider: string, baseUrl: string, model: string, 
 /**
- * In tokens. `None` leaves it to the server and the catalogue. Ollama is told to use this size.
+ * In tokens. 0 leaves it to the server and the catalogue again. Ollama is told to use this size.
  */
 contextWindow: number | null, 
 /**
@@ -226,7 +246,7 @@ export type Empty = Record<symbol, never>;
 /**
  * What ACP has no `session/update` for. Events and updates arrive in one order.
  */
-export type Event = { "kind": "status", status: Status, title: string | null, folder: string, } | { "kind": "reset" } | { "kind": "replayed" } | { "kind": "output", toolCallId: string, text: string, } | { "kind": "retrying", messageId: string, attempt: number, waitMs: number, reason: string, } | { "kind": "stopped", cause: StopCause, message: string, } | { "kind": "userEdited", paths: Array<string>, more: number, } | { "kind": "restored" } & RestoreMarker | { "kind": "changesMoved" } | { "kind": "coverage" } & Coverage | { "kind": "problem", message: string, } | { "kind": "ruleProblems", problems: Array<string>, } | { "kind": "queue", messages: Array<QueuedMessage>, } | { "kind": "modelChosen", model: string, why: string | null, } | { "kind": "spent" } & Spend | { "kind": "compacting" } | { "kind": "compacted", summary: string, before: number, after: number, } | { "kind": "closed" };
+export type Event = { "kind": "status", status: Status, title: string | null, folder: string, } | { "kind": "reset" } | { "kind": "replayed" } | { "kind": "output", toolCallId: string, text: string, } | { "kind": "retrying", messageId: string, attempt: number, waitMs: number, reason: string, } | { "kind": "stopped", cause: StopCause, message: string, } | { "kind": "userEdited", paths: Array<string>, more: number, } | { "kind": "restored" } & RestoreMarker | { "kind": "changesMoved" } | { "kind": "mcpMoved", problem: string | null, } | { "kind": "coverage" } & Coverage | { "kind": "problem", message: string, } | { "kind": "ruleProblems", problems: Array<string>, } | { "kind": "queue", messages: Array<QueuedMessage>, } | { "kind": "modelChosen", model: string, why: string | null, } | { "kind": "loaded", label: string, } | { "kind": "spent" } & Spend | { "kind": "compacting" } | { "kind": "compacted", summary: string, before: number, after: number, } | { "kind": "closed" };
 
 export type ExplainRequest = { sessionId: string, 
 /**
@@ -254,6 +274,11 @@ promptWithdrawn: boolean, };
 
 export type FailureCode = "noModel" | "key" | "model" | "folder" | "unknownSession" | "busy" | "stalePlan" | "storage" | "invalid";
 
+/**
+ * `one` is answered with a string, and `several` with a list of them.
+ */
+export type FieldKind = "text" | "number" | "integer" | "boolean" | "one" | "several";
+
 export type FileAction = "revert" | "recreate" | "delete" | "merge" | "conflict";
 
 export type FileDiff = { path: string, lines: LineCounts, hunks: Array<Hunk>, 
@@ -270,6 +295,25 @@ paths: Array<string>, };
 
 export type FileQuery = { sessionId: string, query: string, };
 
+/**
+ * A server's question in the middle of a call. `allow_once` accepts, with `values`; `reject_once` declines.
+ */
+export type Form = { server: string, message: string, 
+/**
+ * A web page to visit instead of fields. Show the whole address, and open it only when the user accepts.
+ */
+url: string | null, fields: Array<FormField>, };
+
+export type FormField = { 
+/**
+ * Its key in the answer's `values`.
+ */
+name: string, label: string, description: string | null, kind: FieldKind, required: boolean, 
+/**
+ * For `one` and `several`: each value, with its label.
+ */
+choices: Array<[string, string]>, default: string | number | boolean | string[] | null, };
+
 export type Halt = "denied" | "refused" | "notStarted" | "interrupted" | "timedOut";
 
 /**
@@ -285,6 +329,8 @@ value: string | null,
  * Must be true for a name such as `Authorization` or `X-Api-Key`.
  */
 secret: boolean, };
+
+export type HookRun = { name: string, trigger: string, };
 
 export type Hunk = { 
 /**
@@ -321,6 +367,77 @@ export type KeyRequest = { account: string, };
 
 export type LineCounts = { added: number, removed: number, };
 
+/**
+ * How a new conversation gets at a tool.
+ */
+export type McpOffer = "listed" | "onDemand" | "setAside" | "disabled";
+
+/**
+ * The servers in force. One that waits for the user's trust is in the set-up's report only.
+ */
+export type McpServerList = { servers: Array<McpStatus>, };
+
+export type McpServerRef = { sessionId: string, name: string, };
+
+export type McpSignIn = { 
+/**
+ * For the client to open in a browser. The server restarts once the browser comes back.
+ */
+url: string, };
+
+export type McpState = "off" | "starting" | "ready" | "needsSignIn" | "failed";
+
+export type McpStatus = { name: string, 
+/**
+ * The file that names it. None for one that the client passed in.
+ */
+path: string | null, 
+/**
+ * Its command line or URL, as written: no variable is expanded.
+ */
+target: string, state: McpState, 
+/**
+ * One line on why it failed or needs a sign-in, or on what is amiss although it is ready.
+ */
+error: string | null, 
+/**
+ * The end of what it wrote to its standard error.
+ */
+log: string, 
+/**
+ * Belay holds a token for it, so it can be signed out of.
+ */
+signedIn: boolean, 
+/**
+ * Until it is ready, those of its last connection.
+ */
+tools: Array<McpTool>, 
+/**
+ * Its prompts' slash commands, without the slash.
+ */
+prompts: Array<string>, 
+/**
+ * What its listed tools add to each request, as an estimate.
+ */
+tokens: number, };
+
+export type McpSwitch = { sessionId: string, name: string, on: boolean, };
+
+/**
+ * Values are saved as they are, so a secret belongs in a variable: `${NAME}`.
+ */
+export type McpTarget = { "kind": "command", command: string, args: Array<string>, env: { [key in string]: string }, } | { "kind": "url", url: string, headers: { [key in string]: string }, };
+
+export type McpTool = { 
+/**
+ * The server's own name for it. Rules call it `server/name`.
+ */
+name: string, description: string, offer: McpOffer, 
+/**
+ * Why it was set aside.
+ */
+problem: string | null, };
+
 export type ModelChoice = { id: string, 
 /**
  * From the server, else the catalogue.
@@ -339,6 +456,12 @@ export type ModelPreferences = {
  * `auto`, or a model's `choice`, which also moves that model to the top of the list.
  */
 defaultChoice?: string, autoMayLeave?: boolean, };
+
+export type NewMcpServer = { sessionId: string, name: string, 
+/**
+ * Save it for every project, rather than in this one.
+ */
+global: boolean, target: McpTarget, };
 
 export type NewRules = { sessionId: string, scope: RuleScope, effect: Effect, capability: string, patterns: Array<string>, };
 
@@ -399,6 +522,41 @@ partial: boolean, };
  * Names the diff from a file as it is to what `choice` would make of it, in the latest preview.
  */
 export type PlannedFileRef = { sessionId: string, planId: string, path: string, choice: Choice, };
+
+/**
+ * A Power that has been fetched, and is not installed yet.
+ */
+export type PowerPreview = { 
+/**
+ * Stands for the very copy that is described here.
+ */
+previewId: string, name: string, description: string, keywords: Array<string>, 
+/**
+ * The names of its skills and steering files.
+ */
+guides: Array<string>, 
+/**
+ * The servers that activating it would start.
+ */
+runs: Array<TrustItem>, 
+/**
+ * Their paths are relative to the Power.
+ */
+problems: Array<SetupProblem>, 
+/**
+ * One of this name is installed, and would be replaced.
+ */
+replaces: boolean, };
+
+export type PowerPreviewRef = { sessionId: string, previewId: string, };
+
+export type PowerRef = { sessionId: string, name: string, };
+
+export type PowerSource = { sessionId: string, 
+/**
+ * An absolute folder, or a git URL. One of GitHub's `/tree/BRANCH/FOLDER` pages will do.
+ */
+source: string, };
 
 export type Preset = { id: string, description: string, onIn: Array<RuleScope>, };
 
@@ -620,6 +778,109 @@ overriddenBy: Array<string>,
  */
 problem: string | null, providers: Array<ProviderInfo>, dataFolder: string, version: string, };
 
+export type SetupHook = { 
+/**
+ * Names it to the method that runs a hook.
+ */
+id: string, 
+/**
+ * Kiro's name, such as `PreToolUse`.
+ */
+trigger: string, 
+/**
+ * It runs only when the user says so.
+ */
+manual: boolean, name: string, 
+/**
+ * May be empty.
+ */
+description: string, path: string, 
+/**
+ * From 1.
+ */
+line: number | null, scope: SetupScope, state: SetupState, 
+/**
+ * Why it is in that state, or when it applies: "When a file matches *.sql".
+ */
+why: string, 
+/**
+ * An estimate of what it adds to every request.
+ */
+tokens: number, 
+/**
+ * An estimate of what it adds once it is used.
+ */
+tokensOnUse: number, 
+/**
+ * The command line, address or prompt of a hook or a server.
+ */
+runs: string | null, };
+
+export type SetupItem = { name: string, 
+/**
+ * May be empty.
+ */
+description: string, path: string, 
+/**
+ * From 1.
+ */
+line: number | null, scope: SetupScope, state: SetupState, 
+/**
+ * Why it is in that state, or when it applies: "When a file matches *.sql".
+ */
+why: string, 
+/**
+ * An estimate of what it adds to every request.
+ */
+tokens: number, 
+/**
+ * An estimate of what it adds once it is used.
+ */
+tokensOnUse: number, 
+/**
+ * The command line, address or prompt of a hook or a server.
+ */
+runs: string | null, };
+
+export type SetupProblem = { path: string, 
+/**
+ * From 1.
+ */
+line: number | null, cause: string, };
+
+/**
+ * Also what `belay check --json` prints. Every path is absolute.
+ */
+export type SetupReport = { 
+/**
+ * The project's folder.
+ */
+project: string, 
+/**
+ * `~/.kiro`, or what replaces it.
+ */
+globalFolder: string | null, 
+/**
+ * `AGENTS.md` too.
+ */
+steering: Array<SetupItem>, skills: Array<SetupItem>, prompts: Array<SetupItem>, agents: Array<SetupItem>, hooks: Array<SetupHook>, 
+/**
+ * As configured. Whether one is connected is not known here.
+ */
+mcpServers: Array<SetupItem>, powers: Array<SetupItem>, specs: Array<SetupItem>, 
+/**
+ * One belongs beside the items with its `path`. A file that gave no item has only its problem.
+ */
+problems: Array<SetupProblem>, trust: Trust, 
+/**
+ * An estimate of what the setup adds to every request.
+ */
+tokens: number, };
+
+export type SetupScope = "global" | "project";
+
+export type SetupState = "active" | "onDemand" | "untrusted" | "disabled" | "replaced";
+
 export type Spend = { 
 /**
  * Tokens sent, cached or not.
@@ -671,6 +932,39 @@ export type Toolchain = { name: string,
  * Patterns of the `shell` capability.
  */
 patterns: Array<string>, };
+
+/**
+ * What of a project would run, and what the user has said to it.
+ */
+export type Trust = { state: TrustState, items: Array<TrustItem>, 
+/**
+ * Stands for exactly these items. An answer carries it back.
+ */
+digest: string, };
+
+export type TrustAnswer = { sessionId: string, 
+/**
+ * Of the items that were shown. If they have changed since, trusting them is refused.
+ */
+digest: string, trusted: boolean, };
+
+export type TrustItem = { kind: TrustKind, 
+/**
+ * Such as `Hook "lint", on PostFileSave`.
+ */
+title: string, 
+/**
+ * The exact command, address, prompt or rules. May have several lines.
+ */
+detail: string, path: string, 
+/**
+ * The user has trusted it as it is now, so it is in force.
+ */
+trusted: boolean, };
+
+export type TrustKind = "hook" | "server" | "rules";
+
+export type TrustState = "notNeeded" | "undecided" | "trusted" | "declined";
 
 export type TurnChanges = { checkpointId: string, files: number, undone: boolean, 
 /**
@@ -724,6 +1018,17 @@ export interface Methods {
   "_belay/permissions/add": { params: NewRules; result: Permissions };
   "_belay/permissions/revoke": { params: RuleRef; result: Permissions };
   "_belay/permissions/preset": { params: PresetChoice; result: Permissions };
+  "_belay/setup/get": { params: SessionRef; result: SetupReport };
+  "_belay/setup/trust": { params: TrustAnswer; result: SetupReport };
+  "_belay/powers/preview": { params: PowerSource; result: PowerPreview };
+  "_belay/powers/install": { params: PowerPreviewRef; result: SetupReport };
+  "_belay/powers/remove": { params: PowerRef; result: SetupReport };
+  "_belay/mcp/list": { params: SessionRef; result: McpServerList };
+  "_belay/mcp/add": { params: NewMcpServer; result: McpServerList };
+  "_belay/mcp/switch": { params: McpSwitch; result: McpServerList };
+  "_belay/mcp/restart": { params: McpServerRef; result: McpServerList };
+  "_belay/mcp/signIn": { params: McpServerRef; result: McpSignIn };
+  "_belay/mcp/signOut": { params: McpServerRef; result: McpServerList };
   "_belay/storage/get": { params: Empty; result: Storage };
   "_belay/storage/cap": { params: StorageCap; result: Storage };
   "_belay/storage/clear": { params: Empty; result: Storage };

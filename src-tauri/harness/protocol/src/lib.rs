@@ -4,19 +4,23 @@
 
 mod changes;
 mod context;
+mod mcp;
 mod methods;
 mod permissions;
 mod restore;
 mod session;
 mod settings;
+mod setup;
 
 pub use changes::*;
 pub use context::*;
+pub use mcp::*;
 pub use methods::*;
 pub use permissions::*;
 pub use restore::*;
 pub use session::*;
 pub use settings::*;
+pub use setup::*;
 
 /// Gives each item the protocol's derives and spelling.
 macro_rules! wire {

@@ -64,6 +64,19 @@ methods! {
     AddRules = "_belay/permissions/add": NewRules => Permissions;
     RevokeRule = "_belay/permissions/revoke": RuleRef => Permissions;
     ChoosePreset = "_belay/permissions/preset": PresetChoice => Permissions;
+    GetSetup = "_belay/setup/get": SessionRef => SetupReport;
+    AnswerTrust = "_belay/setup/trust": TrustAnswer => SetupReport;
+    /// Fetches a Power and says what it would run. Runs and installs nothing.
+    PreviewPower = "_belay/powers/preview": PowerSource => PowerPreview;
+    InstallPower = "_belay/powers/install": PowerPreviewRef => SetupReport;
+    RemovePower = "_belay/powers/remove": PowerRef => SetupReport;
+    ListMcpServers = "_belay/mcp/list": SessionRef => McpServerList;
+    AddMcpServer = "_belay/mcp/add": NewMcpServer => McpServerList;
+    /// Sets `disabled` in the server's file.
+    SwitchMcpServer = "_belay/mcp/switch": McpSwitch => McpServerList;
+    RestartMcpServer = "_belay/mcp/restart": McpServerRef => McpServerList;
+    SignInMcpServer = "_belay/mcp/signIn": McpServerRef => McpSignIn;
+    SignOutMcpServer = "_belay/mcp/signOut": McpServerRef => McpServerList;
     GetStorage = "_belay/storage/get": Empty => Storage;
     CapStorage = "_belay/storage/cap": StorageCap => Storage;
     /// Expires every checkpoint.

@@ -25,6 +25,14 @@ wire! {
         /// This is no approval but the agent's question, in `reason`. Each `allow_once` option is an answer;
         /// the user's own words go in the note of the `reject_once` option, which without a note skips it.
         pub question: bool,
+        /// This asks whether to trust the project: `allow_once` does, for good, and `reject_once` declines.
+        #[ts(optional)]
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub trust: Option<crate::Trust>,
+        /// This is no approval but an MCP server's question. `reason` says what was wrong with the last answer, if anything.
+        #[ts(optional)]
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub form: Option<crate::Form>,
     }
 
     pub struct ApprovalPart {
@@ -52,6 +60,9 @@ wire! {
         pub patterns: Option<Vec<String>>,
         /// With an allowing option: the line to run instead. Deny rules still apply to it.
         pub edited_command: Option<String>,
+        /// With the acceptance of a form: its fields' values, by name. One that is left out takes its default.
+        #[ts(optional, type = "Record<string, string | number | boolean | string[]>")]
+        pub values: Option<serde_json::Map<String, serde_json::Value>>,
     }
 
     /// Where the user can keep a rule.

@@ -42,6 +42,8 @@ wire! {
         Restored(RestoreMarker),
         /// The answer to `_belay/changes/list` is out of date.
         ChangesMoved,
+        /// The answer to `_belay/mcp/list` is out of date. `problem` is set if a server has just failed.
+        McpMoved { problem: Option<String> },
         Coverage(Coverage),
         /// Something that the user must know, such as a failed capture.
         Problem { message: String },
@@ -51,6 +53,8 @@ wire! {
         Queue { messages: Vec<QueuedMessage> },
         /// From here on, this model answers. `why` is given if Auto chose it.
         ModelChosen { model: String, why: Option<String> },
+        /// The model was given a steering file, and why.
+        Loaded { label: String },
         /// One request of the latest turn.
         Spent(Spend),
         /// A summary is being written. `compacted`, `problem` or the turn's end follows.
@@ -131,12 +135,21 @@ wire! {
         pub changed_count: usize,
         /// Why the call did not run to its end, unless it simply failed.
         pub halted: Option<Halt>,
+        /// The `invoke_sub_agent` call whose subagent made this one.
+        pub parent: Option<String>,
+        /// Set if this is no call of the model's but a hook's run. `subject` is its command or its prompt.
+        pub hook: Option<HookRun>,
         /// The command ran inside the sandbox.
         pub sandboxed: bool,
         /// The rule that refused it.
         pub denied_by: Option<Rule>,
         /// What the user wrote when denying it, or answered to a question.
         pub note: Option<String>,
+    }
+
+    pub struct HookRun {
+        pub name: String,
+        pub trigger: String,
     }
 
     #[derive(Copy, Eq)]
