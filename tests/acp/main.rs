@@ -2,11 +2,13 @@
 #![cfg(unix)]
 #![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
 
+mod agents;
 mod client;
 mod commands;
 mod compaction;
 mod connecting;
 mod crashes;
+mod hooks;
 mod permissions;
 mod protocol;
 mod restore;

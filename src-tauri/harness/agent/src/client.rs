@@ -6,7 +6,7 @@ use belay_protocol::{AnswerMeta, ApprovalMeta, CallMeta, Event, PromptMeta, Usag
 use futures::future::BoxFuture;
 use serde::{Deserialize, Serialize};
 
-use crate::{SessionOption, Step};
+use crate::{SessionOption, SlashCommand, Step};
 
 pub trait Client: Send + Sync {
     /// Must not wait: a turn never slows down for a client.
@@ -46,6 +46,7 @@ pub enum Update {
     },
     Title(Option<String>),
     Options(Vec<SessionOption>),
+    Commands(Vec<SlashCommand>),
     Plan(Vec<Step>),
     Event(Event),
 }
@@ -75,6 +76,7 @@ pub enum CallKind {
     Edit,
     Delete,
     Execute,
+    Fetch,
     Other,
 }
 

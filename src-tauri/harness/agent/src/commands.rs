@@ -1,5 +1,7 @@
 //! Restore, its kin and compaction as slash commands, for clients with no buttons for them. The model never sees one.
 
+use crate::equipment::Equipment;
+use belay_config::kiro::{Hook, Trigger};
 use belay_protocol::{ApprovalMeta, CallMeta, Choice, FileAction, RestorePlan, RestoreRequest, Scope, StopCause};
 
 use crate::entry::Entry;
@@ -15,7 +17,13 @@ pub struct Command {
     pub hint: Option<&'static str>,
 }
 
-pub const COMMANDS: [Command; 6] = [
+pub const COMMANDS: [Command; 8] = [
+    Command { name: "hook", description: "Run a manual hook", hint: Some("NAME") },
+    Command {
+        name: "mcp",
+        description: "Show the MCP servers, sign in to one, or restart it",
+        hint: Some("[auth|logout|restart NAME]"),
+    },
     Command { name: "compact", description: "Summarise the older conversation to free the context window", hint: None },
     Command { name: "checkpoints", description: "List this session's checkpoints", hint: None },
     Command {
@@ -35,9 +43,28 @@ pub struct Invocation {
 
 /// Any other text, such as a path that starts with a slash, is a prompt.
 pub fn parse(text: &str) -> Option<Invocation> {
-    let mut words = text.trim().strip_prefix('/')?.split_whitespace().map(str::to_lowercase);
-    let name = words.next()?;
+    let mut words = text.trim().strip_prefix('/')?.split_whitespace().map(str::to_owned);
+    // A manual hook is a turn, with a checkpoint of its own.
+    let name = words.next().map(|name| name.to_lowercase()).filter(|name| name != "hook")?;
     COMMANDS.iter().find(|command| command.name == name).map(|command| Invocation { command, words: words.collect() })
+}
+
+/// The hook that a prompt of the form `/hook NAME` runs.
+pub fn manual_hook(text: &str, equipment: &Equipment) -> Result<Option<Hook>> {
+    let (command, name) = text.trim().split_once(char::is_whitespace).unwrap_or((text.trim(), ""));
+    if !command.eq_ignore_ascii_case("/hook") {
+        return Ok(None);
+    }
+    let mut manual = equipment.hooks.iter().filter(|hook| hook.trigger == Trigger::Manual);
+    let names: Vec<&str> = manual.clone().map(|hook| hook.name.as_str()).collect();
+    let unknown = || {
+        Error::invalid(format!(
+            "No manual hook {:?} is in force. These are: {}.",
+            name.trim(),
+            if names.is_empty() { "none".to_owned() } else { names.join(", ") }
+        ))
+    };
+    manual.find(|hook| hook.name.eq_ignore_ascii_case(name.trim())).cloned().map(Some).ok_or_else(unknown)
 }
 
 impl Invocation {
@@ -64,6 +91,7 @@ impl Invocation {
         let mut words: Vec<&str> = self.words.iter().map(String::as_str).collect();
         let force = words.pop_if(|word| *word == "force").is_some();
         let request = match (self.command.name, &words[..]) {
+            ("mcp", words) => return session.mcp_command(words).await,
             ("checkpoints", []) if checkpoints.is_empty() => {
                 return Ok("No checkpoints yet: each prompt makes one.".to_owned());
             }

@@ -1,6 +1,6 @@
 //! The fold of a session's entries into what the model is sent. Until a compaction, an entry only appends to a request.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::mem;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -26,8 +26,10 @@ pub struct Conversation {
     /// All that the user has written, steering too, with its entry.
     pub words: Vec<(EntryId, String)>,
     pub plan: Vec<Step>,
-    /// The project's instructions as the model last read them. `None` before the setup.
-    pub steering: Option<String>,
+    /// `None` before the setup.
+    pub outfit: Option<u64>,
+    /// The standing instructions that the model has, by key, with their names.
+    pub sources: BTreeMap<String, String>,
     /// The mode that the model knows of.
     pub mode: Mode,
     /// The model that answered last.
@@ -41,7 +43,10 @@ pub struct Conversation {
     pub branched_at: Option<EntryId>,
     /// The model's own part of the last summary, if the context starts with one.
     pub notes: Option<String>,
-    instructions: String,
+    instruction_bytes: usize,
+    /// Those of `sources` that are in the system prompt, and so outlast a compaction.
+    first_sources: BTreeMap<String, String>,
+    told: HashMap<String, EntryId>,
     /// Whether a reply has come since the context was last rebuilt.
     warm: bool,
     seen: HashMap<PathBuf, (EntryId, Fingerprint)>,
@@ -65,6 +70,10 @@ pub struct Turn {
 }
 
 impl Context {
+    pub fn tool_names(&self) -> Vec<&str> {
+        self.tools.iter().map(|tool| tool.name.as_str()).collect()
+    }
+
     pub fn request(&self, effort: Option<Effort>) -> Request<'_> {
         Request { system: &self.system, tools: &self.tools, messages: &self.messages, effort }
     }
@@ -82,16 +91,27 @@ impl Conversation {
     pub fn push(&mut self, saved: Saved) {
         self.head = saved.id;
         match saved.body {
-            Entry::Setup { instructions, steering, tools } => {
+            Entry::Setup { instructions, steering, tools, sources, outfit } => {
                 let define = |Tool { name, description, schema }| ToolDefinition { name, description, schema };
-                Arc::make_mut(&mut self.context).tools = tools.into_iter().map(define).collect();
-                (self.instructions, self.steering) = (instructions, Some(steering));
-                self.rebuild();
+                let context = Arc::make_mut(&mut self.context);
+                context.tools = tools.into_iter().map(define).collect();
+                context.system = format!("{instructions}{}", wording::steering(&steering));
+                (self.instruction_bytes, self.outfit, self.first_sources) = (instructions.len(), Some(outfit), sources);
+                self.restart();
             }
-            Entry::Steering(steering) => {
-                self.tell(wording::new_steering(&steering));
-                self.steering = Some(steering);
+            Entry::Steering { news, sources } => {
+                self.tell(news);
+                self.sources = sources;
             }
+            Entry::Told { key, text, .. } => {
+                self.told.insert(key, saved.id);
+                self.tell(text);
+            }
+            Entry::Resumed(words) => {
+                self.turn_open = true;
+                self.tell(words);
+            }
+            Entry::Ended => self.turn_open = false,
             Entry::Mode(mode) => {
                 self.mode = mode;
                 self.tell(wording::mode(mode).to_owned());
@@ -156,6 +176,10 @@ impl Conversation {
         self.model.as_deref().filter(|_| self.warm)
     }
 
+    pub fn knows(&self, key: &str) -> bool {
+        self.told.contains_key(key) || self.sources.contains_key(key)
+    }
+
     /// The state in which the model knows a file whole.
     pub fn seen(&self, path: &std::path::Path) -> Option<Fingerprint> {
         self.seen.get(path).map(|(_, fingerprint)| fingerprint.clone())
@@ -205,21 +229,22 @@ impl Conversation {
         let messages = &mut Arc::make_mut(&mut self.context).messages;
         messages.splice(dropped, [Message::user(summary)]);
         self.origins.splice(dropped, [0]);
-        for message in messages {
+        self.seen.retain(|_, (entry, _)| *entry >= kept_from);
+        self.told.retain(|_, entry| *entry >= kept_from);
+        self.restart();
+    }
+
+    /// The start of the request has changed, so no cache or signature holds any more.
+    fn restart(&mut self) {
+        let context = Arc::make_mut(&mut self.context);
+        for message in &mut context.messages {
             if let Message::Assistant(reply) = message {
                 reply.unbind();
             }
         }
-        self.seen.retain(|_, (entry, _)| *entry >= kept_from);
-        self.rebuild();
-    }
-
-    /// The one moment at which the start of the request may change.
-    fn rebuild(&mut self) {
-        let steering = wording::steering(self.steering.as_deref().unwrap_or_default());
-        let context = Arc::make_mut(&mut self.context);
-        context.system = format!("{}{steering}", self.instructions);
-        self.meter.restart(&self.instructions, &context.tools, &steering, &context.messages);
+        let (instructions, steering) = context.system.split_at(self.instruction_bytes);
+        self.meter.restart(instructions, &context.tools, steering, &context.messages);
+        self.sources.clone_from(&self.first_sources);
         self.warm = false;
     }
 }

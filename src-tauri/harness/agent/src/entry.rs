@@ -1,5 +1,6 @@
 //! What the journal holds. This form is stored for good: add only what has a default, and rename nothing.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use belay_journal::EntryId;
@@ -20,9 +21,26 @@ pub enum Entry {
         instructions: String,
         steering: String,
         tools: Vec<Tool>,
+        /// The key and the name of each file in `steering`.
+        sources: BTreeMap<String, String>,
+        /// Stands for the agent and its tools. When they change, the request has to start anew.
+        outfit: u64,
     },
-    /// The project's instructions have changed to this.
-    Steering(String),
+    /// The project's standing instructions have changed.
+    Steering {
+        news: String,
+        sources: BTreeMap<String, String>,
+    },
+    /// Something that the model is told once. The timeline shows `label`, if there is one.
+    Told {
+        key: String,
+        label: String,
+        text: String,
+    },
+    /// A `Stop` hook has asked for another round, in these words.
+    Resumed(String),
+    /// The turn is over, and never needed the model.
+    Ended,
     UserEdited {
         paths: Vec<String>,
         more: usize,
@@ -129,6 +147,12 @@ impl CallResult {
         let view = &self.view;
         let ran = !matches!(view.meta.halted, Some(Halt::Denied | Halt::NotStarted));
         ran && (view.state == CallState::Failed || matches!(view.kind, CallKind::Execute | CallKind::Other))
+    }
+
+    /// With what hooks had to say of it.
+    pub fn with_notes(mut self, notes: &[String]) -> Self {
+        self.text.extend(notes.iter().map(|note| format!("\n[{note}]")));
+        self
     }
 
     pub fn for_the_timeline(&self) -> Self {

@@ -9,13 +9,16 @@ mod conversation;
 mod diff;
 mod draft;
 mod entry;
+mod equipment;
 mod error;
 mod gate;
+mod mcp;
 mod meter;
 mod outbox;
 mod permissions;
 mod restore;
 mod session;
+pub mod setup;
 mod timeline;
 mod tour;
 mod turn;
@@ -33,13 +36,13 @@ use parking_lot::Mutex;
 
 pub use belay_journal::SessionRecord;
 pub use client::*;
-pub use commands::{COMMANDS, Command};
 pub use connection::{AUTO, Choices, Connections, ModelOption};
 pub use diff::unified;
 pub use draft::{Attached, Draft};
 pub use entry::{Step, StepStatus};
 pub use error::{Error, Result};
 pub use session::{Session, SessionOption};
+pub use setup::SlashCommand;
 pub use turn::{Ending, Turn};
 
 /// All of one harness's sessions.
@@ -55,6 +58,7 @@ struct Services {
     store: Store,
     connections: Connections,
     environment: Environment,
+    mcp: Arc<belay_mcp::Servers>,
 }
 
 pub struct SessionPage {
@@ -65,11 +69,13 @@ pub struct SessionPage {
 impl Agent {
     /// `data_folder` must exist.
     pub fn open(data_folder: PathBuf) -> Result<Self> {
+        let environment = Environment::new(belay_models::KEY_VARIABLES.iter().copied());
         let services = Services {
             journal: Journal::open(&data_folder)?,
             store: Store::open(&data_folder.join("checkpoints"), &data_folder),
             connections: Connections::new(data_folder.clone()),
-            environment: Environment::new(belay_models::KEY_VARIABLES.iter().copied()),
+            mcp: Arc::new(belay_mcp::Servers::new(&data_folder, environment.clone())),
+            environment,
             data_folder,
         };
         Ok(Self { services: Arc::new(services), open: Mutex::default() })

@@ -3,7 +3,7 @@
 use belay_models::{Message, ToolDefinition};
 use belay_protocol::UsageMeta;
 
-const USUAL_BYTES_PER_TOKEN: f64 = 4.0;
+pub const USUAL_BYTES_PER_TOKEN: f64 = 4.0;
 /// Minified code and most scripts other than Latin are this dense. Anything less is a miscount.
 const LEAST_BYTES_PER_TOKEN: f64 = 1.5;
 

@@ -58,7 +58,10 @@ pub fn join(last: &mut Update, next: &Update) -> bool {
         {
             text.push_str(more);
         }
-        (Update::Event(Event::Output { text, .. }), Update::Event(Event::Output { text: more, .. })) => {
+        (
+            Update::Event(Event::Output { tool_call_id, text }),
+            Update::Event(Event::Output { tool_call_id: next_id, text: more }),
+        ) if tool_call_id == next_id => {
             text.push_str(more);
             if text.len() > 2 * MOST_OUTPUT_BYTES {
                 text.replace_range(..text.ceil_char_boundary(text.len() - MOST_OUTPUT_BYTES), "\n…\n");

@@ -107,7 +107,7 @@ impl Session {
         problems
     }
 
-    fn sandbox_availability(self: &Arc<Self>) -> std::result::Result<(), String> {
+    pub(crate) fn sandbox_availability(self: &Arc<Self>) -> std::result::Result<(), String> {
         self.confinement.availability(&self.folder().map_err(|error| error.message)?, &self.policy)
     }
 }

@@ -36,7 +36,15 @@ pub fn updates(saved: &Saved, replayed: bool) -> Vec<Update> {
         Entry::UserEdited { paths, more } => Event::UserEdited { paths: paths.clone(), more: *more },
         Entry::Stopped { cause, message } => Event::Stopped { cause: *cause, message: message.clone() },
         Entry::Restore(restore) => Event::Restored(RestoreMarker { at: saved.at, ..restore.marker.clone() }),
-        Entry::Setup { .. } | Entry::Steering(_) | Entry::Mode(_) | Entry::Started | Entry::Branched { .. } => {
+        Entry::Told { label, .. } if !label.is_empty() => Event::Loaded { label: label.clone() },
+        Entry::Setup { .. }
+        | Entry::Steering { .. }
+        | Entry::Told { .. }
+        | Entry::Resumed(_)
+        | Entry::Ended
+        | Entry::Mode(_)
+        | Entry::Started
+        | Entry::Branched { .. } => {
             return Vec::new();
         }
     };

@@ -21,16 +21,18 @@ pub fn instructions(root: &Path) -> String {
     )
 }
 
+pub const SUBAGENT: &str = "\n\n# Your part\nAnother agent has given you one task, and will read only your last message. \
+                            Make that a complete report: what you found or changed, with paths, and what is left.";
+
 pub fn steering(text: &str) -> String {
-    if text.is_empty() { String::new() } else { format!("\n\n# The project's instructions (AGENTS.md)\n{text}") }
+    if text.is_empty() { String::new() } else { format!("\n\n# The user's and the project's instructions\n{text}") }
 }
 
-pub fn new_steering(text: &str) -> String {
-    if text.is_empty() {
-        "AGENTS.md is gone, and its instructions no longer apply.".to_owned()
-    } else {
-        format!("AGENTS.md has changed. It now reads:\n{text}")
-    }
+pub fn new_steering(gone: &[&str], new: &[&str]) -> String {
+    let gone = (!gone.is_empty())
+        .then(|| format!("These instructions no longer apply as you read them: {}.", gone.join("; ")));
+    let new = (!new.is_empty()).then(|| format!("These instructions apply from now on:\n{}", new.join("\n\n")));
+    gone.into_iter().chain(new).collect::<Vec<_>>().join("\n")
 }
 
 pub fn with_news(news: &[String], text: &str) -> String {

@@ -37,6 +37,8 @@ fn main() -> ExitCode {
     let Arguments { command } = Arguments::parse();
     // Belay's own crates only: libraries log message bodies and headers at their finer levels.
     let filter = Targets::new().with_target("belay", Level::INFO).with_default(Level::ERROR);
+    // Its errors quote URLs, which may hold secrets. Each is also reported beside its server.
+    let filter = filter.with_target("rmcp", tracing::level_filters::LevelFilter::OFF);
     tracing_subscriber::registry()
         .with(tracing_subscriber::fmt::layer().without_time().with_writer(std::io::stderr))
         .with(filter)

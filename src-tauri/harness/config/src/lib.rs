@@ -4,7 +4,6 @@ mod rules;
 mod compaction;
 pub mod kiro;
 mod settings;
-mod steering;
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -14,7 +13,6 @@ pub use rules::{Capability, Effect, NetworkAccess, RuleEdit, RuleProblem, RuleTe
 pub use rules::{ignore_lines, rule_file_text};
 pub use settings::{Connection, ModelEntry, ModelSettings, Overrides};
 pub use compaction::CompactionSettings;
-pub use steering::agents_md;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{source_name}: {cause}")]

@@ -8,9 +8,12 @@ mod summary;
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use crate::gate::About;
 use belay_config::CompactionSettings;
+use belay_config::kiro::Trigger;
 use belay_models::{Message, ToolCall};
 use belay_protocol::{Event, FailureCode, Status, StopCause};
+use serde_json::json;
 
 use self::handover::Handover;
 use crate::connection::{Picked, Purpose};
@@ -70,8 +73,8 @@ impl Compactor {
         if !wanted && fixed >= threshold {
             self.given_up = true;
             session.announce_problem(format!(
-                "Instructions, tools and AGENTS.md alone fill {}% of the model's window, and compaction cannot shrink them. \
-                 Shorten AGENTS.md, or choose a model with a larger window.",
+                "Instructions, tools and steering alone fill {}% of the model's window, and compaction cannot shrink them. \
+                 Shorten AGENTS.md or other steering, switch MCP servers off, or choose a model with a larger window.",
                 fixed * 100 / window.max(1)
             ));
             return Ok(Room::default());
@@ -166,6 +169,9 @@ async fn compact(turn: &Turn, driving: &Driving, model: &Picked, window: u64) ->
     if dropped.is_empty() {
         return Ok(false);
     }
+    if let Some(reason) = turn.fire(driving, Trigger::PreCompact, About::Nothing, || json!({})).await?.blocked {
+        return Err(Error::invalid(format!("The conversation was not compacted. {reason}")));
+    }
     turn.show(Update::Event(Event::Compacting));
     let write = async {
         let writer = session
@@ -198,8 +204,10 @@ async fn compact(turn: &Turn, driving: &Driving, model: &Picked, window: u64) ->
         let meter = &turn.conversation().meter;
         meter.fixed() + meter.tokens((summary.len() + kept) as u64)
     };
+    let fields = json!({"summary": summary});
     turn.record(driving, Entry::Compacted(Compacted { summary, notes: handover.notes, kept_from, before, after }))?;
     session.announce_usage();
+    turn.fire(driving, Trigger::PostCompact, About::Nothing, || fields).await?;
     Ok(true)
 }
 

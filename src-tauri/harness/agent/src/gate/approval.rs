@@ -1,9 +1,10 @@
 //! Whether a call may run: the rules, then the user, then the rules again, since they may have changed meanwhile.
 
+use belay_config::kiro::Trigger;
 use belay_permissions::{Action, Decision, Effect, Mode, Scope, Verdict};
 use belay_protocol::{AnswerMeta, ApprovalMeta, Halt, RuleScope};
 
-use super::{Passage, halted};
+use super::{About, Passage, halted};
 use crate::entry::CallResult;
 use crate::{Answer, Approval, CallState, blocking, permissions};
 
@@ -32,7 +33,10 @@ impl Passage<'_> {
                 Mode::Autopilot { .. } if leave_sandbox => Mode::Supervised,
                 mode => mode,
             };
-            let decision = session.policy.decide(&judged, &mode);
+            let mut decision = session.policy.decide(&judged, &mode);
+            if session.setup.waives(&judged, &decision, &session.policy) {
+                decision.verdict = Verdict::Allow;
+            }
             // A subagent's own rules can only tighten.
             let by_own_rule = |own: &Decision| {
                 own.parts.iter().any(|part| part.rule.as_ref().is_some_and(|rule| rule.scope == Scope::Agent))
@@ -57,9 +61,9 @@ impl Passage<'_> {
             return Ok(decision);
         }
         self.turn.session.announce_rule_problems();
-        self.view.meta.halted = Some(Halt::Refused);
+
         self.view.meta.denied_by = decision.parts.first().and_then(|part| part.rule.as_ref()).map(permissions::rule);
-        Err(Box::new(self.fail(format!("Refused: {}", decision.reason))))
+        Err(Box::new(self.refuse(format!("Refused: {}", decision.reason))))
     }
 
     /// Asks if the decision says to, and saves the rules of an "always". Returns the line that the user put in a command's place.
@@ -71,6 +75,19 @@ impl Passage<'_> {
     ) -> Result<Option<String>, Refusal> {
         if decision.verdict == Verdict::Allow {
             return Ok(None);
+        }
+        if let Some((id, tags, input)) = self.identity.clone() {
+            let tags: Vec<&str> = tags.iter().map(String::as_str).collect();
+            let fields = || serde_json::json!({"tool_name": id, "tool_input": input});
+            let said = self.turn.fire(self.driving, Trigger::PermissionRequest, About::Tool(&id, &tags), fields).await;
+            let said = said.map_err(|error| Box::new(self.fail(error)))?;
+            let may_answer =
+                outside.is_none() && !decision.parts.is_empty() && decision.parts.iter().all(|part| !part.explicit);
+            match (said.blocked, said.advice) {
+                (Some(reason), _) => return Err(Box::new(self.refuse(reason))),
+                (None, Some(Advice::Allow)) if may_answer => return Ok(None),
+                _ => {}
+            }
         }
         self.show(CallState::Pending);
         let meta = ApprovalMeta {

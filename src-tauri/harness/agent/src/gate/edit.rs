@@ -48,6 +48,7 @@ pub async fn run(passage: &mut Passage<'_>, call: &Call, edit: &Edit) -> Result<
         Err(problem) => return Ok(passage.fail(problem)),
     };
     passage.start()?;
+    let _alone = session.acting.lock().await;
     let (writer, label) = (session.clone(), session.label(Some(&passage.view.id), None));
     Ok(match blocking(move || writer.approved(|| write(&writer, &label, &proposal)).map(|()| proposal)).await {
         Ok(Proposal { path, message, fingerprint, .. }) => {

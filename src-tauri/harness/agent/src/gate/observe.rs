@@ -8,6 +8,7 @@ use std::time::Instant;
 use belay_checkpoints::{Change, Window};
 use belay_process::Sandbox;
 use belay_protocol::Halt;
+use tokio::sync::OwnedMutexGuard;
 use tokio_util::sync::CancellationToken;
 
 use super::approval::Refusal;
@@ -24,16 +25,18 @@ pub struct Observation {
     window: Window,
     label: String,
     start: Instant,
+    _alone: OwnedMutexGuard<()>,
 }
 
 impl Passage<'_> {
     /// `author` is what a preview names as the cause of the changes.
     pub(super) async fn observe(&mut self, author: &str, sandboxed: bool) -> std::result::Result<Observation, Refusal> {
         let (session, cancel) = (&self.turn.session, &self.turn.cancel);
+        let alone = session.acting.clone().lock_owned().await;
         let label = session.label(Some(&self.view.id), Some(author));
         self.view.meta.sandboxed = sandboxed;
         let (opener, author, waiting) = (session.clone(), author.to_owned(), cancel.clone());
-        match blocking(move || open(&opener, label, &author, sandboxed, &waiting)).await {
+        match blocking(move || open(&opener, label, &author, sandboxed, &waiting, alone)).await {
             Ok(observation) => Ok(observation),
             Err(_) if cancel.is_cancelled() => Err(Box::new(halted(self.view.clone(), Halt::NotStarted, None))),
             Err(error) => {
@@ -46,7 +49,7 @@ impl Passage<'_> {
     /// Puts the time and the changed files on the call. Returns what the model must know of paths that were set aside.
     pub(super) async fn observed(&mut self, observation: Observation, left_running: bool) -> Vec<String> {
         let (session, closer, meta) = (&self.turn.session, self.turn.session.clone(), &mut self.view.meta);
-        let Observation { sandbox, window, label, start } = observation;
+        let Observation { sandbox, window, label, start, _alone } = observation;
         meta.duration_ms = Some(start.elapsed().as_millis() as u64);
         let (changes, set_aside) = blocking(move || {
             let changes = close(&closer, window, left_running.then_some(&label));
@@ -81,6 +84,7 @@ fn open(
     author: &str,
     sandboxed: bool,
     cancel: &CancellationToken,
+    alone: OwnedMutexGuard<()>,
 ) -> Result<Observation> {
     let not_run = |why: &str, cause: String| Error::invalid(format!("It did not run, because {why}: {cause}"));
     let folder = session.folder()?;
@@ -93,7 +97,7 @@ fn open(
     })?;
     let sandbox = sandboxed.then(|| session.confinement.sandbox(&folder, &session.policy)).transpose();
     let sandbox = sandbox.map_err(|cause| not_run("its sandbox could not be made", cause))?;
-    Ok(Observation { sandbox, window, label, start: Instant::now() })
+    Ok(Observation { sandbox, window, label, start: Instant::now(), _alone: alone })
 }
 
 /// `background` is the label for what a job that was left running changes from now on.

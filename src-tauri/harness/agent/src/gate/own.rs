@@ -107,7 +107,7 @@ pub async fn run(passage: &mut Passage<'_>, call: OwnCall) -> Result<CallResult>
     let session = &passage.turn.session;
     Ok(match call {
         OwnCall::UpdatePlan { steps } => {
-            session.record(passage.driving, Entry::Plan(steps))?;
+            passage.turn.record(passage.driving, Entry::Plan(steps))?;
             passage.finish(CallState::Done, "The user sees the plan.".to_owned())
         }
         OwnCall::AskUser { question, options } => ask(passage, question, options).await,

@@ -24,6 +24,7 @@ impl Session {
             crate::blocking(move || session.announce_rule_problems()).await;
         });
         if !self.is_busy() {
+            self.refresh_setup().await;
             match self.drive().await {
                 Ok(_) => {}
                 // Another process's turn can be read as far as it has come.
@@ -35,7 +36,6 @@ impl Session {
         self.compaction_settings();
         {
             let mut state = self.state();
-
             self.replay(&state, client.as_ref(), with_history)?;
             state.add(client.clone());
         }
@@ -98,6 +98,7 @@ impl Session {
 
     /// Asks every client. The first answer wins and withdraws the rest; with nobody attached, it waits.
     pub(crate) async fn ask(&self, approval: &Approval, cancel: &CancellationToken) -> Answer {
+        let Some(_alone) = cancel.run_until_cancelled(self.asking.lock()).await else { return Answer::Cancelled };
         self.set_status(Status::NeedsYou);
         let clients = self.state().clients.clone();
         let questions = clients.iter().map(|client| client.approve(&self.id, approval));

@@ -13,6 +13,8 @@ const MODES: [(Mode, &str, &str, &str); 3] = [
     (Mode::Plan, "plan", "Plan", "Reads and proposes a plan; changes nothing"),
 ];
 const DEFAULT_EFFORT: &str = "default";
+/// One of the ids that Kiro keeps for its own agents, so no custom agent has it.
+const DEFAULT_AGENT: &str = "vibe";
 
 /// Stored for good.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -22,12 +24,14 @@ pub(crate) struct Choices {
     /// Empty for the default, which follows the settings.
     pub model: String,
     pub effort: Option<Effort>,
+    /// `None` follows Kiro's `chat.defaultAgent`.
+    pub agent: Option<String>,
 }
 
 /// Something that the user can choose, and among what.
 #[derive(Clone, Debug)]
 pub struct SessionOption {
-    /// `mode`, `model` or `effort`.
+    /// `mode`, `agent`, `model` or `effort`.
     pub id: &'static str,
     pub name: &'static str,
     pub current: String,
@@ -62,6 +66,16 @@ impl Session {
             ));
             return options;
         }
+        let agents = self.setup.agents();
+        if !agents.is_empty() {
+            let current = choices
+                .agent
+                .or_else(|| self.setup.default_agent())
+                .filter(|name| agents.iter().any(|agent| agent.name == *name));
+            let custom = agents.iter().map(|agent| value(&agent.name, &agent.name, &agent.description));
+            let values = [value(DEFAULT_AGENT, "Default agent", "")].into_iter().chain(custom).collect();
+            options.push(option("agent", "Agent", current.as_deref().unwrap_or(DEFAULT_AGENT), values));
+        }
         let offered = self.services.connections.options();
         let Some(current) = Some(choices.model).filter(|model| !model.is_empty()).or(offered.default) else {
             return options;
@@ -84,7 +98,8 @@ impl Session {
         options
     }
 
-    /// It holds from the next call or request, in mid-turn too. The mode is also remembered for the project.
+    /// It holds from the next call or request, in mid-turn too. An agent holds from the next prompt.
+    /// The mode is also remembered for the project.
     pub fn choose(&self, option: &str, value: &str) -> Result<()> {
         let offered = self.options().into_iter().find(|offered| offered.id == option);
         let offered = offered.ok_or_else(|| Error::invalid(format!("This session has no option {option:?}.")))?;
@@ -101,6 +116,17 @@ impl Session {
                 choices.mode = *mode;
                 self.services.journal.set_project_choices(&self.id, &Choices { mode: *mode, ..Choices::default() })?;
             }
+            ("agent", _) => {
+                choices.agent = Some(value.to_owned());
+                if let Some(agent) = self.setup.agent(value) {
+                    choices.model = self.model_for(&agent).unwrap_or(choices.model);
+                    choices.effort = agent.effort.as_deref().and_then(Effort::from_id).or(choices.effort);
+                    agent
+                        .welcome_message
+                        .into_iter()
+                        .for_each(|text| self.announce(&Update::Text { message_id: crate::new_id(), text }));
+                }
+            }
             ("model", _) => choices.model = value.to_owned(),
             _ => choices.effort = Effort::from_id(value),
         }
@@ -108,6 +134,17 @@ impl Session {
         self.state().choices = choices;
         self.announce_options();
         Ok(())
+    }
+
+    /// A session that has begun keeps its model: the settings' next default may be on another server.
+    pub(crate) fn keep_default_model(&self) -> Result<()> {
+        let unchosen = !self.tour && self.state().choices.model.is_empty();
+        let Some(model) = unchosen.then(|| self.services.connections.lasting_default()).flatten() else {
+            return Ok(());
+        };
+        let choices = &mut self.state().choices;
+        choices.model = model;
+        Ok(self.services.journal.set_choices(&self.id, choices)?)
     }
 
     pub(crate) fn announce_options(&self) {

@@ -27,7 +27,10 @@ use crate::confinement::Confinement;
 use crate::connection::Window;
 use crate::conversation::Conversation;
 use crate::entry::Entry;
+use crate::equipment::Equipment;
+use crate::mcp::Mcp;
 use crate::restore::Preview;
+use crate::setup::Setup;
 use crate::{Client, Error, Result, Services, Update, timeline};
 use belay_tools::Finder;
 
@@ -41,17 +44,26 @@ pub struct Session {
     pub(crate) confinement: Confinement,
     /// The listing for `@` mentions, and when it was last used.
     pub(crate) finder: Mutex<Option<(std::time::Instant, Finder)>>,
+    pub(crate) setup: Arc<Setup>,
     pub(crate) jobs: Jobs,
+    pub(crate) mcp: Mcp,
     folder: OnceLock<Folder>,
     /// Never held across an await.
     state: Mutex<State>,
     driver: Arc<tokio::sync::Mutex<()>>,
+    /// Subagents work in parallel, but take turns to change files, so that each change has one author.
+    pub(crate) acting: Arc<tokio::sync::Mutex<()>>,
+    /// And to ask.
+    asking: tokio::sync::Mutex<()>,
 }
 
 pub(crate) struct State {
     pub conversation: Conversation,
     pub title: Option<String>,
     pub choices: Choices,
+    pub equipment: Arc<Equipment>,
+    /// The servers of the Powers and subagents in use.
+    pub activated: Vec<belay_config::kiro::McpServer>,
     pub window: Window,
     /// As last read, with what was wrong in them.
     pub compaction: (CompactionSettings, Vec<Problem>),
@@ -59,6 +71,8 @@ pub(crate) struct State {
     pub compaction_wanted: bool,
     /// As clients last heard of them.
     pub rule_problems: Vec<String>,
+    /// A prompt has been answered since the session was opened.
+    pub prompted: bool,
     spend: Spend,
     queue: Vec<Queued>,
     watching_jobs: bool,
@@ -86,6 +100,9 @@ impl Session {
         let root = PathBuf::from(record.folder);
         let places = Places::new(&root, &services.data_folder);
         let state = State {
+            prompted: false,
+            equipment: Arc::default(),
+            activated: Vec::new(),
             choices,
             spend,
             compaction: Default::default(),
@@ -107,15 +124,19 @@ impl Session {
             id: record.id,
             tour: record.tour,
             kiro_home: places.kiro_home.clone(),
+            setup: Arc::new(Setup::new(places.clone())),
             policy: Policy::open(places),
             confinement: Confinement::new(&root, &services.data_folder),
             finder: Mutex::default(),
             jobs: Jobs::new(services.environment.clone()),
+            mcp: Mcp::new(services.mcp.clone(), &root),
             root,
             services,
             folder: OnceLock::new(),
             state: Mutex::new(state),
             driver: Arc::default(),
+            acting: Arc::default(),
+            asking: Default::default(),
         }))
     }
 
@@ -147,13 +168,29 @@ impl Session {
 
     pub(crate) async fn close(self: &Arc<Self>) {
         self.cancel();
+        drop(self.driver.lock().await);
+        self.say_farewell().await;
         let _idle = self.driver.lock().await;
         let stopped = futures::future::join_all(self.jobs.list().iter().map(|job| self.stop_job(job.id))).await;
         stopped.into_iter().filter_map(Result::err).for_each(|error| self.announce_problem(error.message));
         self.patrol().await;
+        self.mcp.close();
         let mut state = self.state();
         state.send(&self.id, &Update::Event(Event::Closed));
         state.clients.clear();
+    }
+
+    /// Runs the `SessionEnd` hooks of a session that was used in this run.
+    async fn say_farewell(self: &Arc<Self>) {
+        let client = {
+            let state = self.state();
+            state.clients.first().cloned().filter(|_| state.prompted)
+        };
+        if let Some(turn) = client.and_then(|client| self.begin_turn(client).ok())
+            && let Err(error) = turn.end_session().await
+        {
+            self.announce_problem(error.message);
+        }
     }
 
     pub(crate) fn state(&self) -> MutexGuard<'_, State> {

@@ -27,8 +27,7 @@ impl Session {
     /// Ends the turn early. Each call still gets its one result, or no server would take the history.
     pub(crate) fn stop_turn(&self, driving: &Driving, cause: StopCause, message: String) -> Result<()> {
         while let Some((call, started)) = self.next_open_call() {
-            let result =
-                gate::unfinished(&call, self.root(), if started { Halt::Interrupted } else { Halt::NotStarted });
+            let result = gate::unfinished(&call, self, if started { Halt::Interrupted } else { Halt::NotStarted });
             self.announce(&Update::Call { view: Box::new(result.view.clone()), first: true });
             self.record(driving, Entry::Result(Box::new(result)))?;
         }

@@ -1,6 +1,10 @@
 //! The turn loop: ask the model, pass its calls through the gate, and go on until it has none.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
+
+use belay_config::kiro::Trigger;
+use serde_json::json;
 
 use belay_models::{ErrorKind, Reply, Stop, ToolCall};
 use belay_protocol::StopCause;
@@ -9,11 +13,12 @@ use super::request::{self, Unfinished};
 use crate::compaction::Compactor;
 use crate::connection::Picked;
 use crate::entry::Entry;
-use crate::gate::{self, Effect};
+use crate::gate::{self, About, Effect};
 use crate::session::Driving;
 use crate::{Result, Turn, wording};
 
 const MOST_REQUESTS: usize = 500;
+const MOST_ROUNDS: u32 = 5;
 /// Of one call, with nothing changed in between.
 const MOST_FAILURES: u32 = 4;
 
@@ -30,6 +35,10 @@ pub struct Exchange<'a> {
     /// The user's choice that `model` was picked for.
     choice: String,
     compactor: Compactor,
+    /// That `Stop` hooks have asked for.
+    rounds: u32,
+    /// The files that the last reply worked on.
+    worked_on: Vec<PathBuf>,
     failures: HashMap<(String, String), u32>,
 }
 
@@ -43,6 +52,8 @@ impl<'a> Exchange<'a> {
             answered: false,
             choice,
             compactor: Compactor::default(),
+            rounds: 0,
+            worked_on: Vec::new(),
             failures: HashMap::new(),
         }
     }
@@ -58,6 +69,7 @@ impl<'a> Exchange<'a> {
             if stop == Stop::EndTurn && calls.is_empty() && reply.text.trim().is_empty() {
                 session.announce_problem("The model ended its turn without an answer.".to_owned());
             }
+            let answer = if calls.is_empty() { reply.text.clone() } else { String::new() };
             self.record_reply(reply)?;
             let stopped = match stop {
                 Stop::Refusal => Some((StopCause::Refused, "The model declined to go on.".to_owned())),
@@ -66,7 +78,9 @@ impl<'a> Exchange<'a> {
                         "The answer was cut off: it reached the model's output limit or the end of its window.";
                     Some((StopCause::OutputLimit, message.to_owned()))
                 }
-                _ if calls.is_empty() && (self.turn.delegate.is_some() || !session.has_steering()) => return Ok(None),
+                _ if calls.is_empty() && !self.goes_on(answer).await? => {
+                    return Ok(self.turn.cancel.is_cancelled().then(cancelled));
+                }
                 _ => self.run_calls(&calls).await?,
             };
             if stopped.is_some() {
@@ -77,6 +91,27 @@ impl<'a> Exchange<'a> {
             StopCause::RequestLimit,
             format!("The turn was stopped after {MOST_REQUESTS} requests to the model."),
         )))
+    }
+
+    /// After an answer: whether the user or a `Stop` hook has more for the agent.
+    async fn goes_on(&mut self, answer: String) -> Result<bool> {
+        let (turn, session) = (self.turn, &self.turn.session);
+        if turn.delegate.is_some() || session.has_steering() {
+            return Ok(turn.delegate.is_none());
+        }
+        let said =
+            turn.fire(self.driving, Trigger::Stop, About::Nothing, || json!({"assistant_response": answer})).await?;
+        if said.context.is_empty() || turn.cancel.is_cancelled() {
+            return Ok(false);
+        } else if self.rounds == MOST_ROUNDS {
+            session.announce_problem(format!(
+                "A Stop hook still asks for more after {MOST_ROUNDS} further rounds, so the turn ends here."
+            ));
+            return Ok(false);
+        }
+        self.rounds += 1;
+        turn.record(self.driving, Entry::Resumed(said.context.join("\n")))?;
+        Ok(true)
     }
 
     /// The boundary before a request, where whatever the user did meanwhile comes in.
@@ -91,6 +126,7 @@ impl<'a> Exchange<'a> {
             }
             turn.record_mode(self.driving)?;
         }
+        turn.record_steering_for(self.driving, std::mem::take(&mut self.worked_on)).await?;
         let choice = turn.choice().0;
         if choice != self.choice {
             (self.model, self.choice) = (turn.pick_model().await?, choice);
@@ -98,6 +134,7 @@ impl<'a> Exchange<'a> {
         let Some(model) = &self.model else { return Ok(None) };
         let room = self.compactor.make_room(turn, self.driving, model).await?;
         if room.compacted {
+            turn.record_instructions(self.driving, false).await?;
             // No cache is left to lose, so Auto may choose again.
             self.model = turn.pick_model().await?;
         }
@@ -127,6 +164,9 @@ impl<'a> Exchange<'a> {
                 if self.compactor.after_overflow(turn, self.driving, model).await? {
                     continue;
                 }
+            } else if error.kind() == ErrorKind::Rejected && self.sets_tool_aside(&error) {
+                turn.record_instructions(self.driving, true).await?;
+                continue;
             } else {
                 tried.push(model.id.clone());
                 let next = session.services.connections.next(&self.choice, model, &error, turn.client.as_ref()).await;
@@ -148,8 +188,11 @@ impl<'a> Exchange<'a> {
         }
         for (call, effect) in calls.iter().zip(effects) {
             match effect {
-                Effect::Looked => {}
-                Effect::Acted => self.failures.clear(),
+                Effect::Looked(path) => self.worked_on.extend(path),
+                Effect::Acted(path) => {
+                    self.worked_on.extend(path);
+                    self.failures.clear();
+                }
                 Effect::Failed => *self.failures.entry((call.name.clone(), call.arguments.clone())).or_default() += 1,
             }
         }
@@ -157,6 +200,12 @@ impl<'a> Exchange<'a> {
             let call = wording::headline(&format!("{name} {arguments}"));
             (StopCause::Looping, format!("The agent was stopped, because the same call failed {times} times: {call}"))
         }))
+    }
+
+    /// Whether the provider refused the request over one MCP tool, which is now left out.
+    fn sets_tool_aside(&self, refusal: &belay_models::Error) -> bool {
+        let context = self.turn.conversation().context.clone();
+        self.turn.session.mcp.set_aside(&refusal.to_string(), &context.tool_names())
     }
 
     fn record_model(&self) -> Result<()> {
@@ -180,6 +229,10 @@ impl<'a> Exchange<'a> {
                     session.announce_options();
                 }
             });
+        }
+        if !self.answered && self.turn.delegate.is_none() && self.turn.choice().0 == self.choice {
+            session.keep_default_model()?;
+            self.choice = self.turn.choice().0;
         }
         self.answered = true;
         Ok(())

@@ -1,26 +1,32 @@
 //! A prompt from its arrival to its answer, and the queued prompts that follow it.
 
+mod briefing;
 mod exchange;
 mod request;
 mod thread;
 mod title;
 
-use std::path::Path;
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use belay_permissions::{Action, Mode, Verdict};
+use crate::setup::Disclosure;
+use belay_config::kiro::{Hook, HookAction, Trigger};
 use belay_protocol::{FailureCode, Status, StopCause};
+use parking_lot::Mutex;
+use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
 pub(crate) use self::exchange::Exchange;
+use self::exchange::Stopped;
 pub(crate) use self::thread::Delegate;
 use crate::connection::{Picked, Purpose};
 use crate::entry::{Entry, Prompt};
+use crate::gate::About;
 use crate::session::Driving;
-use crate::{Client, Draft, Error, Result, Session, blocking, commands, gate, wording};
+use crate::{Client, Draft, Error, Result, Session, blocking, commands};
 
-const MOST_EDITS_NAMED: usize = 20;
+const SESSION_END_LIMIT: Duration = Duration::from_secs(5);
 /// A sync slows the writes beside it, so it leaves a moment for a prompt that follows at once.
 const SYNC_DELAY: Duration = Duration::from_millis(200);
 
@@ -32,6 +38,8 @@ pub struct Turn {
     pub(crate) client: Arc<dyn Client>,
     /// Set if this is a subagent's part of the turn.
     pub(crate) delegate: Option<Arc<Delegate>>,
+    /// The occasions on which a hook has already prompted the agent since the last prompt.
+    pub(crate) heeded: Mutex<HashSet<String>>,
 }
 
 /// `None` is a finished answer.
@@ -44,16 +52,20 @@ impl Session {
             let message = "The agent is still working on the last prompt. Wait for it, or stop it.";
             return Err(Error::new(FailureCode::Busy, message).withdrawing_prompt());
         }
-        Ok(Turn {
-            session: self.clone(),
-            cancel: state.turn.insert(CancellationToken::new()).clone(),
-            client,
-            delegate: None,
-        })
+        Ok(Turn::new(self.clone(), state.turn.insert(CancellationToken::new()).clone(), client, None))
     }
 }
 
 impl Turn {
+    pub(crate) fn new(
+        session: Arc<Session>,
+        cancel: CancellationToken,
+        client: Arc<dyn Client>,
+        delegate: Option<Arc<Delegate>>,
+    ) -> Self {
+        Self { session, cancel, client, delegate, heeded: Mutex::default() }
+    }
+
     /// Answers `draft`, then the prompts that were queued meanwhile.
     pub async fn run(self, draft: Draft) -> Result<Ending> {
         let session = self.session.clone();
@@ -92,22 +104,32 @@ impl Turn {
         Ok(Some(picked))
     }
 
-    async fn converse(&self, driving: &Driving, prompt: Prompt) -> Result<Ending> {
+    pub(crate) async fn end_session(self) -> Result<()> {
+        if !self.hooks_for(Trigger::SessionEnd, About::Nothing).is_empty() {
+            let (driving, cancel) = (self.session.drive().await?, self.cancel.clone());
+            tokio::spawn(async move {
+                tokio::time::sleep(SESSION_END_LIMIT).await;
+                cancel.cancel();
+            });
+            self.fire(&driving, Trigger::SessionEnd, About::Nothing, || json!({})).await?;
+        }
+        Ok(())
+    }
+
+    async fn converse(&self, driving: &Driving, mut prompt: Prompt) -> Result<Ending> {
         let session = &self.session;
-        session.folder().map_err(Error::withdrawing_prompt)?;
-        let Some(model) = self.cancel.run_until_cancelled(self.pick_model()).await else {
+        let Some(opening) = self.open(driving, &mut prompt).await.map_err(Error::withdrawing_prompt)? else {
             return Ok(Some(StopCause::Cancelled));
         };
-        let mut exchange = Exchange::new(self, driving, model.map_err(Error::withdrawing_prompt)?);
-        let former_title = session.state().title.clone();
+        let mut exchange = Exchange::new(self, driving, opening.model);
+        let (former_title, words) = (session.state().title.clone(), prompt.text.clone());
         let title = former_title.clone().unwrap_or_else(|| prompt.headline());
-        let untitled = (former_title.is_none() && title != prompt.text.trim()).then(|| prompt.text.clone());
-        self.record_news(driving).await.map_err(Error::withdrawing_prompt)?;
+        let wants_title = former_title.is_none() && title != words.trim();
         let checkpoint = session.record(driving, Entry::Prompt(prompt)).map_err(Error::withdrawing_prompt)?;
         session.set_title(Some(title))?;
         session.set_status(Status::Working);
 
-        let stop = match exchange.run().await {
+        let stop = match self.answer(driving, &mut exchange, &words, opening.steering, opening.hook).await {
             Ok(stop) => stop,
             Err(error) if !exchange.answered => {
                 session.services.journal.withdraw(session.id(), checkpoint)?;
@@ -120,52 +142,83 @@ impl Turn {
                 return Err(error);
             }
         };
-        if let Some((prompt, model)) = untitled.zip(exchange.model).filter(|_| exchange.answered) {
-            tokio::spawn(title::improve(session.clone(), self.client.clone(), model.id, prompt));
+        if let Some(model) = exchange.model.filter(|_| wants_title && exchange.answered) {
+            tokio::spawn(title::improve(session.clone(), self.client.clone(), model.id, words));
         }
         let Some((cause, message)) = stop else { return Ok(None) };
         session.stop_turn(driving, cause, message)?;
         Ok(Some(cause))
     }
 
-    /// What the model should know before it reads the prompt.
-    async fn record_news(&self, driving: &Driving) -> Result<()> {
+    /// All that comes before the prompt is saved, and may still refuse it. `None` if the user cancelled.
+    async fn open(&self, driving: &Driving, prompt: &mut Prompt) -> Result<Option<Opening>> {
         let session = &self.session;
-        let readable = |path: &Path| {
-            session.policy.decide(&[Action::Read(path.to_owned())], &Mode::Supervised).verdict == Verdict::Allow
+        session.folder()?;
+        self.heeded.lock().clear();
+        session.refresh_setup().await;
+        self.settle_trust().await?;
+        let Some(model) =
+            self.cancel.run_until_cancelled(self.pick_model()).await.filter(|_| !self.cancel.is_cancelled())
+        else {
+            return Ok(None);
         };
-        let known = session.state().conversation.steering.clone();
-        let steering = belay_config::agents_md(session.root(), readable).unwrap_or_else(|problem| {
-            session.announce_problem(format!("The agent has not read {problem}."));
-            known.clone().unwrap_or_default()
-        });
-        match known {
-            None => {
-                let instructions = wording::instructions(session.root());
-                session.record(driving, Entry::Setup { instructions, steering, tools: gate::tools() })?;
-            }
-            Some(known) => {
-                if known != steering {
-                    session.record(driving, Entry::Steering(steering))?;
-                }
-                self.record_edits_by_others(driving).await?;
-            }
+        let (model, hook) = (model?, commands::manual_hook(&prompt.text, &self.equipment())?);
+        let steering = self.expand(prompt).await?;
+        let begun = self.conversation().outfit.is_some();
+        self.record_instructions(driving, false).await?;
+        if begun {
+            self.record_edits_by_others(driving).await?;
         }
-        self.record_mode(driving)
+        self.record_mode(driving)?;
+        Ok(Some(Opening { model, steering, hook }))
     }
 
-    async fn record_edits_by_others(&self, driving: &Driving) -> Result<()> {
-        let observer = self.session.clone();
-        match blocking(move || observer.edits_by_others()).await {
-            Ok(paths) if paths.is_empty() => {}
-            Ok(mut paths) => {
-                let more = paths.split_off(paths.len().min(MOST_EDITS_NAMED)).len();
-                self.session.record(driving, Entry::UserEdited { paths, more })?;
-            }
-            Err(error) => self.session.announce_problem(format!("Checkpoints could not look at the folder: {error}")),
+    /// The prompt's hooks run after its checkpoint, so that what they change is restored with it.
+    async fn answer(
+        &self,
+        driving: &Driving,
+        exchange: &mut Exchange<'_>,
+        words: &str,
+        steering: Vec<Disclosure>,
+        hook: Option<Hook>,
+    ) -> Result<Option<Stopped>> {
+        let mut heard = Vec::new();
+        if self.conversation().turns.len() == 1 {
+            heard = self.fire(driving, Trigger::SessionStart, About::Nothing, || json!({})).await?.context;
         }
-        Ok(())
+        let said = match &hook {
+            Some(hook) => self.fire(driving, Trigger::Manual, About::Hook(&hook.id()), || json!({})).await?,
+            None => {
+                self.fire(driving, Trigger::UserPromptSubmit, About::Prompt(words), || json!({"prompt": words})).await?
+            }
+        };
+        if let Some(reason) = said.blocked {
+            return Err(Error::invalid(reason));
+        }
+        self.session.state().prompted = true;
+        self.disclose(driving, steering)?;
+        self.hear(driving, heard.into_iter().chain(said.context).collect())?;
+        if hook.is_some_and(|hook| matches!(hook.action, HookAction::Command(_))) && !self.cancel.is_cancelled() {
+            return self.record(driving, Entry::Ended).map(|()| None);
+        }
+        exchange.run().await
     }
+
+    /// Tells the model what hooks had for it.
+    fn hear(&self, driving: &Driving, context: Vec<String>) -> Result<()> {
+        if context.is_empty() {
+            return Ok(());
+        }
+        self.record(driving, Entry::Told { key: String::new(), label: String::new(), text: context.join("\n") })
+    }
+}
+
+struct Opening {
+    model: Option<Picked>,
+    /// What the prompt calls for.
+    steering: Vec<Disclosure>,
+    /// The manual hook that it runs.
+    hook: Option<Hook>,
 }
 
 impl Drop for Turn {

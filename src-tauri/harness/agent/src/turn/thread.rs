@@ -2,6 +2,8 @@
 //!
 //! A subagent's lives only as long as its task. The journal keeps its calls, for the timeline, and its report.
 
+use std::sync::Arc;
+
 use belay_journal::now;
 use belay_models::Effort;
 use belay_permissions::Policy;
@@ -12,12 +14,14 @@ use super::Turn;
 use crate::connection::Window;
 use crate::conversation::Conversation;
 use crate::entry::{Entry, Saved};
+use crate::equipment::Equipment;
 use crate::session::Driving;
 use crate::{Result, Update};
 
 pub struct Delegate {
     /// The parent's call that started it.
     pub call: String,
+    pub equipment: Arc<Equipment>,
     /// Holds its own rules, which can only add to what asks or is denied.
     pub policy: Policy,
     pub model: String,
@@ -32,6 +36,12 @@ impl Turn {
             Some(delegate) => MutexGuard::map(delegate.conversation.lock(), |conversation| conversation),
             None => MutexGuard::map(self.session.state(), |state| &mut state.conversation),
         }
+    }
+
+    pub(crate) fn equipment(&self) -> Arc<Equipment> {
+        self.delegate
+            .as_ref()
+            .map_or_else(|| self.session.state().equipment.clone(), |delegate| delegate.equipment.clone())
     }
 
     pub(crate) fn window(&self) -> MappedMutexGuard<'_, Window> {

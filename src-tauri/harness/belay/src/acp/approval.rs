@@ -25,6 +25,9 @@ pub fn request(session: &str, approval: &Approval, extended: bool) -> RequestPer
         let name = match (allows, always) {
             (true, _) if about.question => return None,
             (false, false) if about.question => "Skip".to_owned(),
+            (true, false) if about.form.is_some() => "Accept".to_owned(),
+            (false, false) if about.form.is_some() => "Decline".to_owned(),
+            (true, false) if about.trust.is_some() => "Trust this project".to_owned(),
             (true, false) if about.outside_sandbox => "Run outside the sandbox".to_owned(),
             (true, false) => "Allow once".to_owned(),
             (false, false) => "Deny".to_owned(),

@@ -68,6 +68,10 @@ impl Link {
                 session.choose_preset(&choice.preset, choice.scope, choice.on)?;
                 session.permissions().await
             },
+            ListMcpServers(wanted) => self.session(&wanted.session_id)?.mcp_servers(),
+            RestartMcpServer(server) => self.session(&server.session_id)?.restart_mcp_server(&server.name)?,
+            SignInMcpServer(server) => McpSignIn { url: self.session(&server.session_id)?.sign_in_to_mcp_server(&server.name).await? },
+            SignOutMcpServer(server) => self.session(&server.session_id)?.sign_out_of_mcp_server(&server.name).await?,
             GetStorage(_) => self.agent.storage().await?,
             CapStorage(cap) => self.agent.cap_storage(cap.cap_bytes).await?,
             ClearStorage(_) => self.agent.clear_storage().await?,

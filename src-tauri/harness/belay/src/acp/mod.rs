@@ -2,6 +2,7 @@
 
 mod approval;
 mod extensions;
+mod mcp;
 mod peer;
 mod prompt;
 mod sessions;
@@ -91,6 +92,7 @@ impl Link {
         let capabilities = schema::AgentCapabilities::new()
             .load_session(true)
             .prompt_capabilities(schema::PromptCapabilities::new().embedded_context(true).image(true))
+            .mcp_capabilities(schema::McpCapabilities::new().http(true))
             .session_capabilities(sessions)
             .meta(meta(json!({"version": 1, "methods": belay_protocol::METHOD_NAMES})));
         schema::InitializeResponse::new(ProtocolVersion::V1)

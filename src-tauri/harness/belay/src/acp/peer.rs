@@ -5,13 +5,14 @@ use agent_client_protocol::v1::schema::*;
 use agent_client_protocol::{self as acp, UntypedMessage};
 use belay_agent::{Answer, Approval, Client, Update};
 use belay_protocol::{
-    AnswerMeta, ClientExtensions, Event, GetKey, KeyAnswer, KeyRequest, Method, SESSION_EVENT, SessionEvent, StopCause,
+    AnswerMeta, ClientExtensions, Event, Form, GetKey, KeyAnswer, KeyRequest, Method, SESSION_EVENT, SessionEvent,
+    StopCause,
 };
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use parking_lot::Mutex;
 
-use super::{approval, from_meta, updates};
+use super::{approval, from_meta, mcp, updates};
 
 pub struct Peer {
     connection: ConnectionTo<acp::Client>,
@@ -23,6 +24,7 @@ struct Abilities {
     extensions: ClientExtensions,
     notices: bool,
     compaction: bool,
+    questions: mcp::Questions,
 }
 
 impl Peer {
@@ -33,7 +35,9 @@ impl Peer {
     pub fn introduce(&self, capabilities: &ClientCapabilities) {
         let notices = capabilities.session.as_ref().is_some_and(|session| session.notices.is_some());
         let compaction = capabilities.session.as_ref().is_some_and(|session| session.compaction.is_some());
-        *self.abilities.lock() = Abilities { extensions: from_meta(capabilities.meta.as_ref()), notices, compaction };
+        let (extensions, questions) =
+            (from_meta(capabilities.meta.as_ref()), mcp::Questions::of(capabilities.elicitation.as_ref()));
+        *self.abilities.lock() = Abilities { extensions, notices, compaction, questions };
     }
 
     /// A send fails only when the client has gone, which the session outlives.
@@ -54,6 +58,22 @@ impl Peer {
     pub fn takes_events(&self) -> bool {
         self.abilities.lock().extensions.events
     }
+
+    fn elicit(&self, session: &str, asked: &Approval, form: &Form) -> BoxFuture<'static, Answer> {
+        let request = self.abilities.lock().questions.request(session, asked, form);
+        let Some(Ok(request)) = request.map(|request| UntypedMessage::new("elicitation/create", request)) else {
+            self.notice(
+                session,
+                &format!("{} asked a question that this client cannot show. It was declined.", form.server),
+            );
+            return std::future::ready(mcp::answer(&Default::default())).boxed();
+        };
+        self.connection
+            .send_request(request)
+            .block_task()
+            .map(|response| mcp::answer(&response.unwrap_or_default()))
+            .boxed()
+    }
 }
 
 impl Client for Peer {
@@ -70,6 +90,7 @@ impl Client for Peer {
                 Update::Event(Event::Problem { message } | Event::Stopped { cause: StopCause::Looping, message }),
                 false,
             ) => self.notice(session, message),
+            (Update::Event(Event::McpMoved { problem: Some(problem) }), false) => self.notice(session, problem),
             (Update::Event(Event::RuleProblems { problems }), false) => {
                 problems.iter().for_each(|problem| self.notice(session, problem))
             }
@@ -99,6 +120,9 @@ impl Client for Peer {
     }
 
     fn approve(&self, session: &str, asked: &Approval) -> BoxFuture<'static, Answer> {
+        if let Some(form) = asked.meta.form.as_ref().filter(|_| !self.takes_events()) {
+            return self.elicit(session, asked, form);
+        }
         let request = approval::request(session, asked, self.takes_events());
         let offered = request.options.clone();
         let answer = self.connection.send_request(request).block_task().map(move |response| match response {

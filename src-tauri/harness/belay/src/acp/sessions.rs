@@ -9,7 +9,7 @@ use belay_agent::{Error, Session};
 use belay_protocol::{OpenedMeta, RuleScope, SessionMeta, StopCause};
 use serde::Deserialize;
 
-use super::{Link, Result, meta, prompt, updates};
+use super::{Link, Result, mcp, meta, prompt, updates};
 
 impl Link {
     pub(super) async fn new_session(self, request: NewSessionRequest) -> Result<NewSessionResponse> {
@@ -18,21 +18,21 @@ impl Link {
             self.agent.delete(session.id()).await?;
             return Err(error.into());
         }
-        let (options, meta) = self.open(&session, false, &request.mcp_servers).await?;
+        let (options, meta) = self.open(&session, false, request.mcp_servers).await?;
         Ok(NewSessionResponse::new(session.id().to_owned()).config_options(options).meta(meta))
     }
 
     pub(super) async fn load(self, request: LoadSessionRequest) -> Result<LoadSessionResponse> {
         let session = self.agent.session(&request.session_id.0)?;
         apply_presets(&session, request.meta.as_ref())?;
-        let (options, meta) = self.open(&session, true, &request.mcp_servers).await?;
+        let (options, meta) = self.open(&session, true, request.mcp_servers).await?;
         Ok(LoadSessionResponse::new().config_options(options).meta(meta))
     }
 
     pub(super) async fn resume(self, request: ResumeSessionRequest) -> Result<ResumeSessionResponse> {
         let session = self.agent.session(&request.session_id.0)?;
         apply_presets(&session, request.meta.as_ref())?;
-        let (options, meta) = self.open(&session, false, &request.mcp_servers).await?;
+        let (options, meta) = self.open(&session, false, request.mcp_servers).await?;
         Ok(ResumeSessionResponse::new().config_options(options).meta(meta))
     }
 
@@ -104,16 +104,14 @@ impl Link {
         &self,
         session: &Arc<Session>,
         with_history: bool,
-        servers: &[McpServer],
+        servers: Vec<McpServer>,
     ) -> Result<(Vec<SessionConfigOption>, Meta)> {
         session.attach(self.peer.clone(), with_history).await?;
-        let (peer, id, unconnected) = (self.peer.clone(), session.id().to_owned(), !servers.is_empty());
+        session.pass_mcp_servers(mcp::servers(servers));
+        let (peer, opened) = (self.peer.clone(), session.clone());
         // After the answer: until then, the client of a new session does not know its id.
         tokio::spawn(async move {
-            peer.send(&id, updates::commands());
-            if unconnected {
-                peer.notice(&id, "Belay does not connect to MCP servers yet, so their tools are not available.");
-            }
+            peer.send(opened.id(), updates::commands(&opened.commands()));
         });
         let opened = OpenedMeta { folder: session.root().display().to_string(), tour: session.is_tour() };
         Ok((updates::options(&session.options()), meta(opened)))

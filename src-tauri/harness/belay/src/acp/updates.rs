@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use agent_client_protocol::v1::schema::*;
-use belay_agent::{COMMANDS, CallKind, CallState, CallView, SessionOption, Step, StepStatus, Update};
+use belay_agent::{CallKind, CallState, CallView, SessionOption, SlashCommand, Step, StepStatus, Update};
 use belay_protocol::CallMeta;
 
 use super::{approval, meta};
@@ -28,6 +28,7 @@ pub fn to_acp(update: &Update, extended: bool) -> Option<SessionUpdate> {
         ),
         Update::Title(title) => SessionUpdate::SessionInfoUpdate(SessionInfoUpdate::new().title(title.clone())),
         Update::Options(offered) => SessionUpdate::ConfigOptionUpdate(ConfigOptionUpdate::new(options(offered))),
+        Update::Commands(offered) => commands(offered),
         Update::Plan(steps) => SessionUpdate::Plan(Plan::new(steps.iter().map(plan_entry).collect())),
         Update::Event(_) => return None,
     })
@@ -40,6 +41,7 @@ pub fn call_update(view: &CallView, extended: bool) -> ToolCallUpdate {
         CallKind::Edit => ToolKind::Edit,
         CallKind::Delete => ToolKind::Delete,
         CallKind::Execute => ToolKind::Execute,
+        CallKind::Fetch => ToolKind::Fetch,
         CallKind::Other => ToolKind::Other,
     };
     let status = match view.state {
@@ -101,7 +103,8 @@ pub fn options(options: &[SessionOption]) -> Vec<SessionConfigOption> {
         let category = match option.id {
             "mode" => SessionConfigOptionCategory::Mode,
             "model" => SessionConfigOptionCategory::Model,
-            _ => SessionConfigOptionCategory::ThoughtLevel,
+            "effort" => SessionConfigOptionCategory::ThoughtLevel,
+            other => SessionConfigOptionCategory::Other(format!("_{other}")),
         };
         SessionConfigOption::select(option.id, option.name, option.current.clone(), values.collect::<Vec<_>>())
             .category(category)
@@ -126,10 +129,11 @@ fn plan_entry(step: &Step) -> PlanEntry {
     PlanEntry::new(&step.text, PlanEntryPriority::Medium, status)
 }
 
-pub fn commands() -> SessionUpdate {
-    let commands = COMMANDS.iter().map(|command| {
-        let input = command.hint.map(|hint| AvailableCommandInput::Unstructured(UnstructuredCommandInput::new(hint)));
-        AvailableCommand::new(command.name, command.description).input(input)
+pub fn commands(commands: &[SlashCommand]) -> SessionUpdate {
+    let commands = commands.iter().map(|command| {
+        let input =
+            command.hint.as_ref().map(|hint| AvailableCommandInput::Unstructured(UnstructuredCommandInput::new(hint)));
+        AvailableCommand::new(&command.name, &command.description).input(input)
     });
     SessionUpdate::AvailableCommandsUpdate(AvailableCommandsUpdate::new(commands.collect()))
 }

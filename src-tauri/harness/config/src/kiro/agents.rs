@@ -43,6 +43,12 @@ impl CustomAgent {
             && !self.excluded_tools.iter().any(|selector| selects(selector, id, tags))
     }
 
+    /// Whether it gets this server of `mcp.json`: it takes them all, or its tools name it.
+    pub fn wants_server(&self, name: &str) -> bool {
+        let mut named = self.tools.iter().filter_map(|selector| selector.strip_prefix('@')?.split('/').next());
+        self.include_mcp_json || named.any(|server| server == name || server == "mcp")
+    }
+
     pub fn may_call(&self, subagent: &str) -> bool {
         let tags = ["subagent", "@builtin", &format!("subagent/{subagent}")];
         let names = |list: &[String]| list.iter().any(|selector| selects(selector, "invoke_sub_agent", &tags));

@@ -49,7 +49,8 @@ pub struct Kiro {
     pub agents: Vec<CustomAgent>,
     pub servers: Vec<McpServer>,
     pub powers: Vec<Power>,
-    pub default_agent: Option<String>,
+    /// Each scope's `chat.defaultAgent`.
+    pub default_agents: BTreeMap<Scope, String>,
     /// Custom agents get only the steering and skills that their resources name.
     pub agents_inherit_nothing: bool,
     /// The text of each project script that one of the project's hooks or servers starts.
@@ -134,10 +135,16 @@ impl Kiro {
         if let Some((file, document)) = files.json_in(&settings, "mcp.json") {
             self.servers.extend(servers::in_file(files, &file, &document));
         }
-        if let Some((_, document)) = files.json_in(&settings, "cli.json") {
+        if let Some((file, document)) = files.json_in(&settings, "cli.json") {
             let setting = |key: &str| document.get(&format!("chat.{key}")).or_else(|| document.get("chat")?.get(key));
-            if let Some(name) = setting("defaultAgent").and_then(|name| name.text()) {
-                self.default_agent = Some(name.to_owned());
+            if let Some((line, name)) = setting("defaultAgent").and_then(|name| Some((name.line, name.text()?))) {
+                // A project that could choose one of the user's agents would get that agent's allow rules.
+                if self.agents.iter().any(|agent| agent.name == name && agent.origin.scope == folder.scope) {
+                    self.default_agents.insert(folder.scope, name.into());
+                } else if !["kiro_default", "vibe"].contains(&name) {
+                    let cause = format!("the default agent {name:?} is not in the agents folder beside these settings");
+                    files.report(&file.path, Some(line), cause);
+                }
             }
             if let Some(on) = setting("disableInheritingDefaultResources").and_then(|on| on.flag()) {
                 self.agents_inherit_nothing = on;

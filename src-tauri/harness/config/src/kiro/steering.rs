@@ -91,11 +91,10 @@ impl Steering {
         Some(steering)
     }
 
-    /// By its name or its file's, in any letter case.
-    pub fn is_called(&self, name: &str) -> bool {
-        let (name, path) = (name.to_lowercase(), &self.origin.path);
-        let of_file = [path.file_stem(), path.file_name()].into_iter().flatten().filter_map(|name| name.to_str());
-        of_file.chain([&*self.name]).any(|own| own.to_lowercase() == name)
+    /// Its own name and its file's, in lower case.
+    pub fn names(&self) -> impl Iterator<Item = String> {
+        let of_file = [self.origin.path.file_stem(), self.origin.path.file_name()].into_iter().flatten();
+        of_file.filter_map(|name| name.to_str()).chain([&*self.name]).map(str::to_lowercase)
     }
 }
 
