@@ -727,6 +727,32 @@ contextWindow: number | null, price: Price | null, };
 
 export type Scope = "all" | "files" | "conversation" | "turn";
 
+export type SearchChoice = { 
+/**
+ * None turns search off.
+ */
+service: string | null, 
+/**
+ * None is the service's own address.
+ */
+url: string | null, };
+
+export type SearchOffer = { id: string, label: string, 
+/**
+ * The keychain entry for its key. A service without one needs an address instead.
+ */
+keyAccount: string | null, };
+
+export type SearchSettings = { chosen: SearchChoice, services: Array<SearchOffer>, 
+/**
+ * The environment variable that names the service in place of what is saved.
+ */
+overriddenBy: string | null, 
+/**
+ * Why what is set up cannot be used.
+ */
+problem: string | null, };
+
 export type Server = { provider: string, label: string, baseUrl: string, 
 /**
  * The name under which the keychain holds this server's key: its origin.
@@ -1038,6 +1064,8 @@ export interface Methods {
   "_belay/connection/save": { params: Connection; result: Settings };
   "_belay/connection/remove": { params: ConnectionRef; result: Settings };
   "_belay/connection/prefer": { params: ModelPreferences; result: Settings };
+  "_belay/search/get": { params: Empty; result: SearchSettings };
+  "_belay/search/save": { params: SearchChoice; result: SearchSettings };
   "_belay/tour/start": { params: Empty; result: NewSession };
   "_belay/key/get": { params: KeyRequest; result: KeyAnswer };
 }
