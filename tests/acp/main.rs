@@ -9,11 +9,13 @@ mod compaction;
 mod connecting;
 mod crashes;
 mod hooks;
+mod mcp;
 mod permissions;
 mod protocol;
 mod restore;
 #[cfg(target_os = "linux")]
 mod sandbox;
+mod setup;
 mod steering;
 mod turns;
 mod world;

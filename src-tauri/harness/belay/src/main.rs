@@ -2,9 +2,11 @@
 
 mod acp;
 mod auth;
+mod check;
 mod stdio;
 
 use std::error::Error;
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -31,6 +33,13 @@ enum Command {
         #[command(subcommand)]
         action: Option<auth::Action>,
     },
+    /// Show a project's .kiro/ setup and what is wrong in it, without running anything
+    Check {
+        #[arg(default_value = ".")]
+        dir: PathBuf,
+        #[arg(long)]
+        json: bool,
+    },
 }
 
 fn main() -> ExitCode {
@@ -46,6 +55,7 @@ fn main() -> ExitCode {
     let outcome = match command {
         Command::Acp => serve_stdio(),
         Command::Auth { action } => auth::run(action),
+        Command::Check { dir, json } => check::run(&dir, json),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -7,6 +7,7 @@ mod context;
 mod in_force;
 mod powers;
 mod report;
+mod session;
 mod slash;
 mod tools;
 mod trust;
