@@ -15,14 +15,13 @@ set_up_for_building() {
   ensure_system "${BUILD_PACKAGES[@]}"
   ensure_rust
   ensure_node
-  if [[ ! ui/node_modules/.package-lock.json -nt ui/package-lock.json ]]; then
-    npm --prefix ui ci --no-audit --no-fund
-  fi
+  ensure_packages ui
 }
 
 set_up_for_testing() {
   ensure_system "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
   set_up_for_building
+  ensure_packages tests/acp/mcp-servers
   if cargo clippy --version &>/dev/null && cargo fmt --version &>/dev/null; then
     return
   elif has rustup; then
@@ -99,6 +98,12 @@ ensure_node() {
   # The system's Node is too old for Vite, but can fetch a newer one for this repository alone.
   npm install --prefix "$private" --no-audit --no-fund node@22.24.0 npm@10
   hash -r
+}
+
+ensure_packages() {
+  if [[ ! $1/node_modules/.package-lock.json -nt $1/package-lock.json ]]; then
+    npm --prefix "$1" ci --no-audit --no-fund
+  fi
 }
 
 node_suits() {

@@ -43,15 +43,19 @@ impl Servers {
         Self { folder: data_folder.join("mcp"), environment, running: Mutex::default() }
     }
 
-    /// Returns at once. The server runs until its last handle is dropped.
+    /// Returns at once. The server runs until its last handle is dropped. One that has failed gets another try.
     pub fn get(&self, entry: &McpServer, root: &Path) -> Arc<Server> {
         let mut running = self.running.lock();
         running.retain(|server| server.strong_count() > 0);
-        running.iter().filter_map(Weak::upgrade).find(|server| server.serves(entry, root)).unwrap_or_else(|| {
-            let server = Arc::new(Server::start(entry.clone(), root, &self.folder, self.environment.clone()));
-            running.push(Arc::downgrade(&server));
-            server
-        })
+        if let Some(server) = running.iter().filter_map(Weak::upgrade).find(|server| server.serves(entry, root)) {
+            if matches!(server.status().state, State::Failed(_)) {
+                server.restart();
+            }
+            return server;
+        }
+        let server = Arc::new(Server::start(entry.clone(), root, &self.folder, self.environment.clone()));
+        running.push(Arc::downgrade(&server));
+        server
     }
 }
 

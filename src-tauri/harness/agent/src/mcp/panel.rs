@@ -14,8 +14,34 @@ use crate::{Error, Result, Session, blocking};
 
 impl Session {
     pub fn mcp_servers(&self) -> McpServerList {
-        let window_tokens = self.state().window.tokens;
-        McpServerList { servers: self.mcp.statuses(window_tokens, None) }
+        let (window, equipment) = {
+            let state = self.state();
+            (state.window.tokens, state.equipment.clone())
+        };
+        McpServerList { servers: self.mcp.statuses(window, equipment.narrowest()) }
+    }
+
+    pub async fn add_mcp_server(self: &Arc<Self>, new: NewMcpServer) -> Result<McpServerList> {
+        let mut entry = match new.target {
+            McpTarget::Command { command, args, env } => json!({"command": command, "args": args, "env": env}),
+            McpTarget::Url { url, headers } => json!({"url": url, "headers": headers}),
+        };
+        entry
+            .as_object_mut()
+            .expect("it is written as one")
+            .retain(|_, value| *value != json!({}) && *value != json!([]));
+        let scope = if new.global { Scope::Global } else { Scope::Project };
+        self.edit_mcp_servers(scope, ServerEdit::Add { name: new.name, entry }).await
+    }
+
+    pub async fn switch_mcp_server(self: &Arc<Self>, name: String, on: bool) -> Result<McpServerList> {
+        let origin = self.mcp.named(&name)?.entry.origin.clone();
+        if !origin.path.ends_with("settings/mcp.json") {
+            return Err(Error::invalid(format!(
+                "{name} comes with an agent, a Power or the client, and goes with it."
+            )));
+        }
+        self.edit_mcp_servers(origin.scope, ServerEdit::SetDisabled { name, disabled: !on }).await
     }
 
     pub fn restart_mcp_server(&self, name: &str) -> Result<McpServerList> {
@@ -47,6 +73,13 @@ impl Session {
         };
         let lines = servers.servers.iter().map(in_words).reduce(|lines, line| lines + "\n" + &line);
         Ok(lines.unwrap_or_else(|| "No MCP server is in force. `.kiro/settings/mcp.json` names them.".to_owned()))
+    }
+
+    async fn edit_mcp_servers(self: &Arc<Self>, scope: Scope, edit: ServerEdit) -> Result<McpServerList> {
+        let session = self.clone();
+        blocking(move || session.setup.edit_servers(scope, &edit, &session.policy)).await?;
+        self.refresh_setup().await;
+        Ok(self.mcp_servers())
     }
 }
 
