@@ -29,7 +29,6 @@
   const canAlways = $derived(approval.options.some(({ kind }) => kind === "allow_always"));
   const patterns = $derived([...new Set(about.parts.map((part) => part.patterns[0]))].join(", "));
   const oneClick = $derived(patterns.length <= LONGEST_ON_BUTTON);
-  // The reason speaks of the first part only.
   const otherRules = $derived(
     new Set(
       about.parts.flatMap(({ rule }) =>

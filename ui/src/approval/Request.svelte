@@ -30,6 +30,8 @@
     : about.outsideSandbox
       ? "Run it outside the sandbox?"
       : question(call);
+  // The reason speaks of the first part only.
+  const others = about.parts.length > 1 && !about.outsideSandbox ? ` ${about.parts.length} parts need approval.` : "";
   let armed = $state(false);
 
   onMount(() => {
@@ -47,7 +49,7 @@
   <div class="head row">
     <h2 class="row figure"><span><Icon name={about.question ? "question" : "shield"} /></span>{title}</h2>
     {#if props.queued > 0}<span class="pill">{props.queued} more</span>{/if}
-    {#if !about.question}<p class="detail"><Quoted text={about.reason} /></p>{/if}
+    {#if !about.question}<p class="detail"><Quoted text={about.reason + others} /></p>{/if}
   </div>
   {#if about.question}
     <Question text={about.reason} options={approval.options} {armed} onanswer={answer} />

@@ -26,6 +26,7 @@
 {#if model}
   <Menu
     option={model}
+    shrinks
     onchoose={(value: string) => choose("model", value)}
     more={{ label: "Set up models…", onclick: openSettings }}
   />

@@ -7,12 +7,14 @@
   interface Props {
     option: Option;
     accent?: boolean;
+    /** Its name is cut short when room is. */
+    shrinks?: boolean;
     onchoose: (value: string) => void;
     /** A last item that is no choice. */
     more?: { label: string; onclick: () => void };
   }
 
-  const { option, accent = false, onchoose, more }: Props = $props();
+  const { option, accent = false, shrinks = false, onchoose, more }: Props = $props();
   const name = $derived(option.choices.find(({ value }) => value === option.current)?.name ?? option.current);
   let open = $state(false);
   let root = $state<HTMLElement>();
@@ -45,7 +47,7 @@
 
 <svelte:window onpointerdown={closeUnlessInside} onfocusin={closeUnlessInside} />
 
-<div class="anchor" bind:this={root}>
+<div class={["anchor", { shrinks }]} bind:this={root}>
   <button
     class={["button", { accent }]}
     aria-label="{option.name}: {name}"
@@ -87,6 +89,11 @@
   .anchor {
     position: relative;
     display: flex;
+    flex: none;
+  }
+
+  .shrinks {
+    flex: 0 1 auto;
     min-width: 0;
   }
 

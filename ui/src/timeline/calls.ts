@@ -26,6 +26,8 @@ export function newCall(update: ToolCallUpdate): Call {
     sandboxed: false,
     deniedBy: null,
     note: null,
+    parent: null,
+    hook: null,
   };
   return updatedCall(blank, update);
 }
