@@ -18,4 +18,5 @@ mod sandbox;
 mod setup;
 mod steering;
 mod turns;
+mod web;
 mod world;

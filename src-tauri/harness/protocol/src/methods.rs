@@ -88,6 +88,9 @@ methods! {
     SaveConnection = "_belay/connection/save": Connection => Settings;
     RemoveConnection = "_belay/connection/remove": ConnectionRef => Settings;
     PreferModels = "_belay/connection/prefer": ModelPreferences => Settings;
+    GetSearch = "_belay/search/get": Empty => SearchSettings;
+    /// The key goes to the keychain, never through here.
+    SaveSearch = "_belay/search/save": SearchChoice => SearchSettings;
     /// Makes a scratch project, and a session on it that plays a recorded script.
     StartTour = "_belay/tour/start": Empty => NewSession;
     /// Sent by the harness to a client that holds the keychain.

@@ -9,6 +9,7 @@ use belay_tools::{Call, Definition};
 
 use super::own::{self, OwnCall};
 use super::subagent::{self, Task};
+use super::web::{self, WebCall};
 use crate::entry::Tool;
 use crate::equipment::Equipment;
 use crate::mcp::McpCall;
@@ -19,6 +20,7 @@ pub enum Parsed {
     Tool(Call),
     Own(OwnCall),
     Context(SetupCall),
+    Web(WebCall),
     Subagent(Task),
     Mcp(McpCall),
     /// With the reason, for the model.
@@ -34,7 +36,7 @@ pub fn tools(session: &Session, equipment: &Equipment) -> Vec<Tool> {
     };
     let defined =
         belay_tools::definitions().into_iter().chain(own::definitions()).chain(session.setup.tools(equipment.name()));
-    let all = defined.map(tool).chain(subagent::definition(session, equipment));
+    let all = defined.map(tool).chain(web::definitions(session)).chain(subagent::definition(session, equipment));
     all.filter(|tool| equipment.has_tool(&tool.name, tags(&tool.name))).collect()
 }
 
@@ -67,6 +69,7 @@ impl Parsed {
         } else {
             (OwnCall::parse(name, arguments).map(|call| call.map(Self::Own)))
                 .or_else(|| SetupCall::parse(name, arguments).map(|call| call.map(Self::Context)))
+                .or_else(|| WebCall::parse(name, arguments).map(|call| call.map(Self::Web)))
                 .unwrap_or_else(|| {
                     Call::parse(name, arguments, session.root()).map(Self::Tool).map_err(|error| error.to_string())
                 })
@@ -94,6 +97,7 @@ impl Parsed {
     pub fn actions(&self) -> Vec<Action> {
         match self {
             Self::Tool(call) => call.actions(),
+            Self::Web(call) => call.actions(),
             Self::Subagent(task) => vec![task.action()],
             Self::Own(_) | Self::Context(_) | Self::Mcp(_) | Self::Broken(_) => Vec::new(),
         }
@@ -105,6 +109,7 @@ impl Parsed {
             Self::Broken(_) => (CallKind::Other, tool.clone(), String::new()),
             Self::Own(call) => (CallKind::Other, call.title(), call.subject()),
             Self::Context(call) => (CallKind::Read, call.title(), call.subject().to_owned()),
+            Self::Web(call) => (CallKind::Fetch, call.title(), call.subject()),
             Self::Subagent(task) => (CallKind::Other, format!("Subagent {}", task.name), task.prompt.clone()),
             Self::Mcp(call) => (CallKind::Other, call.title(), call.subject()),
             Self::Tool(call) => {

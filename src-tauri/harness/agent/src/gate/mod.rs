@@ -13,6 +13,7 @@ mod observe;
 mod own;
 mod shell;
 mod subagent;
+mod web;
 
 use std::path::PathBuf;
 
@@ -181,6 +182,7 @@ impl<'a> Passage<'a> {
             Parsed::Broken(problem) => Ok(self.fail(problem)),
             Parsed::Own(own) => own::run(self, own).await,
             Parsed::Context(call) => Ok(context::run(self, call).await),
+            Parsed::Web(call) => Ok(web::run(self, call).await),
             Parsed::Subagent(task) => subagent::run(self, task).await,
             Parsed::Mcp(call) => mcp::run(self, &session.mcp, call).await,
             Parsed::Tool(parsed) => match &parsed {

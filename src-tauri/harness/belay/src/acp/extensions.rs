@@ -88,6 +88,8 @@ impl Link {
             SaveConnection(connection) => self.agent.change_connections(|saved| saved.save(connection))?,
             RemoveConnection(wanted) => self.agent.change_connections(|saved| saved.remove(wanted))?,
             PreferModels(preferences) => self.agent.change_connections(|saved| saved.prefer(preferences))?,
+            GetSearch(_) => self.agent.search_settings(),
+            SaveSearch(choice) => self.agent.save_search(choice).await?,
             StartTour(_) => self.agent.start_tour()?,
         }
     }
