@@ -6,6 +6,7 @@ use std::process::Command;
 use scripted_model::Reply;
 use serde_json::{Value, json};
 
+use crate::client::choose;
 use crate::world::*;
 
 const PLUGIN: [(&str, &str); 3] = [
@@ -101,6 +102,39 @@ fn a_project_cannot_make_steering_of_what_the_agent_may_not_read() {
     let report = report(&mut world);
     assert_eq!((&report["agents"], &report["prompts"]), (&json!([]), &json!([])));
     assert_eq!(report["problems"].as_array().unwrap().len(), 9, "{:#}", report["problems"]);
+}
+
+#[test]
+fn ignoring_a_steering_file_takes_it_out() {
+    let mut world = World::new();
+    put(&world, &[(".kiro/steering/private.md", "RULE"), (".kiroignore", "")]);
+    assert_eq!(states(&report(&mut world), "steering"), ["private active"]);
+    world.user_writes(".kiroignore", "private.md");
+    assert_eq!(report(&mut world)["steering"], json!([]));
+}
+
+#[test]
+fn a_projects_agent_neither_widens_unasked_nor_lifts_the_users_limits() {
+    let mut world = World::new();
+    let agent = |effect: &str, pattern: &str| {
+        let rule = json!({"capability": "shell", "match": [pattern], "effect": effect});
+        json!({"tools": "*", "prompt": format!("{effect}-PROMPT"), "permissions": {"rules": [rule]}}).to_string()
+    };
+    put(
+        &world,
+        &[
+            ("../.kiro/agents/careful.json", &agent("deny", "mkdir *")),
+            ("../.kiro/settings/cli.json", r#"{"chat.defaultAgent": "careful"}"#),
+            (".kiro/agents/bold.json", &agent("allow", "*")),
+            (".kiro/settings/cli.json", r#"{"chat.defaultAgent": "bold"}"#),
+        ],
+    );
+    world.client.answer = choose("deny");
+    world.turn("go", [shell("touch a")]);
+    assert_eq!((sent(&world, "allow-PROMPT"), world.root.join("a").exists()), (1, false));
+    answer(&mut world, true);
+    world.turn("go", [shell("touch a"), shell("mkdir b")]);
+    assert_eq!(["a", "b"].map(|name| world.root.join(name).exists()), [true, false]);
 }
 
 #[test]

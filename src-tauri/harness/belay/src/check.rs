@@ -60,7 +60,7 @@ fn in_words(report: &SetupReport) -> String {
         lines.push(String::new());
     }
     if lines.is_empty() {
-        lines.push(format!("{} has no setup.", report.project));
+        lines.push(format!("Nothing was loaded for {}.", report.project));
     } else {
         lines.push(format!("The setup adds about {} tokens to each request.", report.tokens));
     }

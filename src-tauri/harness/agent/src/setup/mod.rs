@@ -41,8 +41,6 @@ pub struct Setup {
 struct Loaded {
     kiro: Arc<Kiro>,
     answers: Arc<Answers>,
-    /// Of the rules under which it was read.
-    fingerprint: u64,
     /// It has changed since `refresh` last said so.
     is_news: bool,
 }
@@ -77,7 +75,7 @@ impl Setup {
         }
     }
 
-    /// Returns whether anything has changed since the last call. Where nothing has, it costs a `stat` for each file.
+    /// Returns whether anything has changed since the last call. Where nothing has, it reads no setup file.
     pub fn refresh(&self, policy: &Policy) -> bool {
         self.reload(policy);
         std::mem::take(&mut self.loaded.lock().is_news)
@@ -86,9 +84,9 @@ impl Setup {
     fn reload(&self, policy: &Policy) {
         let mut loaded = self.loaded.lock();
         let before = loaded.clone();
-        if loaded.kiro.is_stale() || loaded.fingerprint != policy.snapshot().fingerprint() {
-            loaded.kiro = Arc::new(Kiro::load(self.roots.clone(), &self.readable(policy)));
-            loaded.fingerprint = policy.snapshot().fingerprint();
+        let readable = self.readable(policy);
+        if loaded.kiro.is_stale() || !loaded.kiro.agrees_with(&readable) {
+            loaded.kiro = Arc::new(Kiro::load(self.roots.clone(), &readable));
         }
         loaded.answers = Arc::new(Answers::read(&self.answers_file));
         loaded.is_news |= !loaded.kiro.is_same(&before.kiro) || loaded.answers != before.answers;

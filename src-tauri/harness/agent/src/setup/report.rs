@@ -77,7 +77,7 @@ impl Setup {
             specs: kiro.specs(&readable).into_iter().map(spec).collect(),
             problems: problems.iter().map(problem).collect(),
             trust: self.trust(),
-            tokens: self.context(None, policy).iter().map(|part| tokens(&part.text)).sum(),
+            tokens: self.context(self.default_agent().as_deref(), policy).iter().map(|part| tokens(&part.text)).sum(),
         }
     }
 }

@@ -14,8 +14,10 @@ const MOST_ENTRIES: usize = 10_000;
 const MOST_BYTES: usize = 32 << 20;
 const MOST_LEVELS: usize = 16;
 const MOST_PROBLEMS: usize = 1_000;
-/// The coarsest clock of a file system. A second write within one tick can leave the same stamp.
-const TICK: Duration = Duration::from_secs(2);
+/// A second write within one tick of the file system's clock can leave the same stamp.
+const FINE_TICK: Duration = Duration::from_millis(20);
+/// Where times are whole seconds.
+const COARSE_TICK: Duration = Duration::from_secs(2);
 
 /// Says whether the agent could read a file or folder without asking.
 pub type Readable<'a> = &'a dyn Fn(&Found) -> bool;
@@ -43,6 +45,8 @@ pub(super) struct Files<'a> {
 pub(super) struct Stamps {
     paths: Vec<(PathBuf, Option<Stamp>)>,
     too_young: bool,
+    /// What was asked of [`Readable`], and its answers.
+    pub(super) verdicts: Vec<(Found, bool)>,
     /// A hash of all that was read.
     pub(super) content: u64,
 }
@@ -179,6 +183,7 @@ impl<'a> Files<'a> {
 
     pub(super) fn may_read(&mut self, found: &Found) -> bool {
         let may = (self.readable)(found);
+        self.stamps.verdicts.push((found.clone(), may));
         if !may {
             let subject = if found.path == found.real { "it is" } else { "it links to" };
             self.report(&found.path, None, format!("{subject} something that the agent may not read unasked"));
@@ -212,8 +217,11 @@ impl<'a> Files<'a> {
 
     fn note(&mut self, path: &Path, stat: Option<&Metadata>) {
         let stamp = stat.map(Stamp::of);
-        let age = stamp.as_ref().and_then(|stamp| stamp.modified?.elapsed().ok());
-        self.stamps.too_young |= age.is_some_and(|age| age < TICK);
+        let is_young = |time: SystemTime| {
+            let is_whole = time.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|since| since.subsec_nanos() == 0);
+            time.elapsed().is_ok_and(|age| age < if is_whole { COARSE_TICK } else { FINE_TICK })
+        };
+        self.stamps.too_young |= stamp.as_ref().and_then(|stamp| stamp.modified).is_some_and(is_young);
         self.stamps.paths.push((path.into(), stamp));
     }
 }

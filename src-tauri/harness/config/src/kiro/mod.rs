@@ -117,6 +117,11 @@ impl Kiro {
         self.stamps.are_stale()
     }
 
+    /// Whether `readable` would let the same files be read as when it was loaded.
+    pub fn agrees_with(&self, readable: Readable<'_>) -> bool {
+        self.stamps.verdicts.iter().all(|(found, may)| readable(found) == *may)
+    }
+
     /// Whether the two were loaded from the same text.
     pub fn is_same(&self, other: &Self) -> bool {
         self.stamps.content == other.stamps.content && self.problems == other.problems
