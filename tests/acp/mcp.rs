@@ -81,6 +81,7 @@ fn faulty_servers_cost_only_themselves() {
     world.configure(json!({
         "hangs": {"command": "sleep", "args": ["600"]},
         "slow": {"command": "sleep", "args": ["600"], "timeout": 200},
+        "babbles": {"command": "yes", "timeout": 500},
         "dies": {"command": "sh", "args": ["-c", "echo bad key ${TOKEN} >&2; exit 7"]},
         "missing": {"command": "no-such-program"},
         "unset": {"command": "sleep", "env": {"KEY": "${UNSET}"}},
@@ -90,6 +91,7 @@ fn faulty_servers_cost_only_themselves() {
     }));
     for (name, error) in [
         ("slow", "It did not start within 200ms"),
+        ("babbles", "It did not start within 500ms"),
         ("dies", "It exited with code 7"),
         ("missing", "No program \"no-such-program\""),
         ("unset", "It needs the variable UNSET"),

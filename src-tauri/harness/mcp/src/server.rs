@@ -7,8 +7,9 @@ use belay_config::kiro::{McpServer, OAuth, Transport};
 use belay_process::{Environment, Tail};
 use futures::FutureExt;
 use parking_lot::Mutex;
-use tokio::sync::watch;
+use tokio::sync::{Notify, watch};
 use tokio::task::JoinHandle;
+use tokio_util::sync::CancellationToken;
 use url::Url;
 
 use crate::connection::{self, Connection};
@@ -21,7 +22,6 @@ const MOST_MESSAGE_BYTES: usize = 2000;
 /// Every error is one line, fit to show, and holds no variable's value.
 pub struct Server {
     shared: Arc<Shared>,
-    supervisor: JoinHandle<()>,
     signing_in: Mutex<Option<JoinHandle<()>>>,
 }
 
@@ -52,6 +52,10 @@ pub(crate) struct Shared {
     pub status: watch::Sender<Status>,
     /// Changes when the server is to start again.
     pub restarts: watch::Sender<()>,
+    /// Somebody is waiting for it to start.
+    pub awaited: Notify,
+    /// The handle has been dropped, or there is no supervisor.
+    pub closed: CancellationToken,
     folder: PathBuf,
     log: Mutex<Tail>,
     /// The last `WWW-Authenticate` header, which says where to sign in and for what.
@@ -69,11 +73,16 @@ impl Server {
             cache,
             status: watch::Sender::new(status),
             restarts: watch::Sender::new(()),
+            awaited: Notify::new(),
+            closed: CancellationToken::new(),
             folder: folder.to_owned(),
             log: Mutex::default(),
             challenge: Mutex::default(),
         });
-        Self { supervisor: tokio::spawn(supervisor::run(shared.clone())), shared, signing_in: Mutex::default() }
+        if let Err(cause) = supervisor::spawn(shared.clone()) {
+            shared.abandon(&cause);
+        }
+        Self { shared, signing_in: Mutex::default() }
     }
 
     pub(crate) fn serves(&self, entry: &McpServer, root: &Path) -> bool {
@@ -103,6 +112,7 @@ impl Server {
 
     /// Waits until it is no longer starting.
     pub async fn settled(&self) -> Status {
+        self.shared.awaited.notify_one();
         let mut changes = self.changes();
         let settled = changes.wait_for(|status| status.state != State::Starting).await;
         settled.expect("this handle keeps the sender").clone()
@@ -132,7 +142,11 @@ impl Server {
                 let unauthorized = matches!(failure, Failure::Unauthorized(_));
                 let state = shared.state_after(failure);
                 if unauthorized {
-                    shared.status.send_modify(|status| status.state = state.clone());
+                    shared.status.send_modify(|status| {
+                        if status.state == State::Ready {
+                            status.state = state.clone();
+                        }
+                    });
                 }
                 state.problem()
             })
@@ -152,10 +166,10 @@ impl Server {
             let outcome = finish.await;
             let signed_in = outcome.is_ok();
             let warning = outcome.unwrap_or_else(Some).map(|warning| shared.presentable(&warning));
+            shared.status.send_modify(|status| status.warning = warning);
             if signed_in {
                 shared.restart();
             }
-            shared.status.send_modify(|status| status.warning = warning);
         }));
         Ok(url)
     }
@@ -180,9 +194,16 @@ impl Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
-        self.supervisor.abort();
+        self.shared.closed.cancel();
         self.signing_in.get_mut().iter().for_each(JoinHandle::abort);
-        self.shared.disconnect();
+    }
+}
+
+impl Status {
+    pub(crate) fn disconnect(&mut self) {
+        if let Some(connection) = self.connection.take() {
+            connection.cancellation_token().cancel();
+        }
     }
 }
 
@@ -207,11 +228,10 @@ impl Shared {
         log
     }
 
-    pub fn disconnect(&self) {
-        self.status.send_if_modified(|status| {
-            status.connection.take().into_iter().for_each(|open| open.cancellation_token().cancel());
-            false
-        });
+    /// For good, since there is no supervisor.
+    pub fn abandon(&self, cause: &std::io::Error) {
+        self.closed.cancel();
+        self.status.send_modify(|status| status.state = State::Failed(format!("It cannot be started: {cause}.")));
     }
 
     pub fn state_after(&self, failure: Failure) -> State {
@@ -231,9 +251,13 @@ impl Shared {
     }
 
     fn restart(&self) {
-        self.disconnect();
-        self.status.send_modify(|status| status.state = State::Starting);
-        self.restarts.send_replace(());
+        if !self.closed.is_cancelled() {
+            self.status.send_modify(|status| {
+                status.state = State::Starting;
+                status.disconnect();
+                self.restarts.send_replace(());
+            });
+        }
     }
 
     async fn oauth(&self) -> Result<(Account, &OAuth), String> {

@@ -2,33 +2,53 @@
 
 use std::convert::Infallible;
 use std::future::pending;
+use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
 use belay_process::Piped;
 use rmcp::model::SubscriptionFilter;
+use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 
 use crate::connection::{self, Connection};
-use crate::server::{Shared, State};
+use crate::server::{Shared, State, Status};
 use crate::{Catalogue, Failure, blocking, cache, catalogue, launch};
 
 /// How long a server that has lost its connection gets to exit by itself, which says more than the loss does.
 const LAST_WORDS: Duration = Duration::from_millis(200);
 /// Keeps a server that announces changes without end from taking a whole core.
 const BETWEEN_LISTINGS: Duration = Duration::from_millis(100);
+/// A starting server takes a core, so a prompt that is on its way to the model goes first.
+const HEAD_START: Duration = Duration::from_millis(100);
+/// For telling a remote server that its session is over.
+const FAREWELL: Duration = Duration::from_secs(1);
 
-pub async fn run(shared: Arc<Shared>) {
+/// On a thread of its own, so that however much a server writes, it holds up nothing else.
+pub fn spawn(shared: Arc<Shared>) -> io::Result<()> {
+    let supervise = move || match tokio::runtime::Builder::new_current_thread().enable_all().build() {
+        Ok(runtime) => runtime.block_on(run(&shared)),
+        Err(cause) => shared.abandon(&cause),
+    };
+    std::thread::Builder::new().name("mcp".to_owned()).spawn(supervise).map(drop)
+}
+
+async fn run(shared: &Shared) {
     let mut restarts = shared.restarts.subscribe();
-    loop {
+    _ = timeout(HEAD_START, shared.awaited.notified()).await;
+    while !shared.closed.is_cancelled() {
         let mut process = None;
         restarts.mark_unchanged();
+        let attempt = restarts.clone();
         let failed = tokio::select! {
             biased;
-            _ = restarts.changed() => false,
-            failure = live(&shared, &mut process) => {
-                shared.disconnect();
-                shared.status.send_modify(|status| status.state = shared.state_after(failure));
+            () = interrupted(shared, &mut restarts) => false,
+            failure = live(shared, &attempt, &mut process) => {
+                let state = shared.state_after(failure);
+                publish(shared, &attempt, |status| {
+                    status.disconnect();
+                    status.state = state;
+                });
                 true
             }
         };
@@ -36,12 +56,27 @@ pub async fn run(shared: Arc<Shared>) {
             process.end().await;
         }
         if failed {
-            _ = restarts.changed().await;
+            interrupted(shared, &mut restarts).await;
         }
     }
+    shared.status.send_modify(Status::disconnect);
+    sleep(FAREWELL).await;
 }
 
-async fn live(shared: &Shared, process: &mut Option<Piped>) -> Failure {
+async fn interrupted(shared: &Shared, restarts: &mut watch::Receiver<()>) {
+    shared.closed.run_until_cancelled(restarts.changed()).await;
+}
+
+/// Does nothing if a restart has been asked for since `attempt` began. That happens under the same lock.
+fn publish(shared: &Shared, attempt: &watch::Receiver<()>, change: impl FnOnce(&mut Status)) {
+    shared.status.send_modify(|status| {
+        if matches!(attempt.has_changed(), Ok(false)) {
+            change(status);
+        }
+    });
+}
+
+async fn live(shared: &Shared, attempt: &watch::Receiver<()>, process: &mut Option<Piped>) -> Failure {
     let limit = shared.entry.timeout;
     let start = async {
         let connection = connection::open(shared, process).await?;
@@ -53,7 +88,7 @@ async fn live(shared: &Shared, process: &mut Option<Piped>) -> Failure {
         Err(_) => return format!("It did not start within {limit:?}. The entry's timeout sets that limit.").into(),
     };
     let catalogue = remember(shared, catalogue).await;
-    shared.status.send_modify(|status| {
+    publish(shared, attempt, |status| {
         (status.state, status.catalogue, status.connection) = (State::Ready, Some(catalogue), Some(connection.clone()));
     });
     tokio::select! {
