@@ -34,10 +34,11 @@ const MAX_FILE_BYTES: u64 = 256 << 10;
 fn read_text(path: &Path) -> Result<Option<String>, Problem> {
     let read = || {
         // Opening a pipe would wait for ever.
-        if !path.metadata()?.is_file() {
+        let stat = path.metadata()?;
+        if !stat.is_file() {
             return Err(io::Error::other("it is not a regular file"));
         }
-        let mut bytes = Vec::new();
+        let mut bytes = Vec::with_capacity(stat.len().min(MAX_FILE_BYTES) as usize + 1);
         File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
         if bytes.len() as u64 > MAX_FILE_BYTES {
             return Err(io::Error::other("it is larger than 256 kB"));

@@ -84,9 +84,11 @@ impl Steering {
         if let Some(name) = fields.text_of("name").filter(|name| !name.contains(char::is_whitespace)) {
             steering.name = name;
         }
-        steering.inclusion = inclusion(&fields).unwrap_or_else(|(instead, fault)| {
-            files.report(&file.path, fault.line, fault.cause);
-            instead
+        let mode = inclusion(&fields).map_err(|fault| fault.costing("it is included only when you name it"));
+        steering.inclusion = files.keep(file, mode).unwrap_or(Some(Inclusion::Manual)).unwrap_or_else(|| {
+            let cause = "it is always included: `inclusion` is not one of always, fileMatch, manual and auto";
+            files.report(&file.path, fields.get("inclusion").map(|mode| mode.line), cause);
+            Inclusion::Always
         });
         Some(steering)
     }
@@ -98,26 +100,22 @@ impl Steering {
     }
 }
 
-/// The error holds the mode to use instead.
-fn inclusion(fields: &Node) -> Result<Inclusion, (Inclusion, Fault)> {
-    let by_name = |fault: Fault| (Inclusion::Manual, fault.costing("it is included only when you name it"));
+/// `None` for an unknown mode.
+fn inclusion(fields: &Node) -> Result<Option<Inclusion>, Fault> {
     let key = ["fileMatchPattern", "fileMatchPatterns"].into_iter().find(|key| fields.get(key).is_some());
     let mode = fields.get("inclusion");
     let at = mode.unwrap_or(fields);
     let word = mode.map(|mode| mode.text().unwrap_or_default().to_lowercase().replace(['-', '_', ' '], ""));
-    match (word.as_deref(), key) {
-        (Some("always"), _) | (None, None) => Ok(Inclusion::Always),
-        (Some("manual"), _) => Ok(Inclusion::Manual),
-        (Some("auto"), _) if fields.text_of("description").is_some() => Ok(Inclusion::Auto),
-        (Some("auto"), _) => Err(by_name(at.fault("`auto` needs a `description`"))),
+    Ok(Some(match (word.as_deref(), key) {
+        (Some("always"), _) | (None, None) => Inclusion::Always,
+        (Some("manual"), _) => Inclusion::Manual,
+        (Some("auto"), _) if fields.text_of("description").is_some() => Inclusion::Auto,
+        (Some("auto"), _) => return Err(at.fault("`auto` needs a `description`")),
         (_, Some(key)) => {
-            let globs = Globs::new(&fields.list_of(key).map_err(by_name)?);
-            globs.map(Inclusion::FileMatch).map_err(|cause| by_name(fields.get(key).unwrap_or(at).fault(cause)))
+            let globs = Globs::new(&fields.list_of(key)?);
+            Inclusion::FileMatch(globs.map_err(|cause| fields.get(key).unwrap_or(at).fault(cause))?)
         }
-        (Some("filematch"), None) => Err(by_name(at.fault("`fileMatch` needs a `fileMatchPattern`"))),
-        (Some(_), None) => {
-            let fault = at.fault("`inclusion` is not one of always, fileMatch, manual and auto");
-            Err((Inclusion::Always, fault.costing("it is always included")))
-        }
-    }
+        (Some("filematch"), None) => return Err(at.fault("`fileMatch` needs a `fileMatchPattern`")),
+        (Some(_), None) => return Ok(None),
+    }))
 }
