@@ -6,7 +6,7 @@ BUILD_PACKAGES=(build-essential pkg-config ca-certificates libwebkit2gtk-4.1-dev
 TEST_PACKAGES=(
   git iproute2 procps util-linux mount bsdutils python3
   webkit2gtk-driver xvfb dbus xdotool openbox fonts-dejavu-core
-  gnome-keyring libsecret-tools libglib2.0-bin python3-gi gir1.2-gtk-3.0
+  gnome-keyring libsecret-tools libglib2.0-bin libgtk-3-bin python3-gi gir1.2-gtk-3.0
 )
 RUST_VERSION=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
 TARGET=${CARGO_TARGET_DIR:-$PWD/target}

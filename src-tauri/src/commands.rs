@@ -1,5 +1,6 @@
 //! All that the page can ask of the shell; `ui/src/host/tauri.ts` is the other end. No key is ever returned.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use belay_credentials::KeychainError;
@@ -25,6 +26,7 @@ pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
         hold_key,
         forget_key,
         open_link,
+        open_file,
         open_logs,
         restart_harness,
         ready,
@@ -60,9 +62,9 @@ fn answer(relay: Shared<'_>, approval_id: &str, result: Value) {
 }
 
 #[tauri::command]
-async fn pick_folder(window: WebviewWindow) -> Option<String> {
+async fn pick_folder(window: WebviewWindow, title: String) -> Option<String> {
     let (send, picked) = tokio::sync::oneshot::channel();
-    let mut picker = window.dialog().file().set_parent(&window).set_title("Open a project folder");
+    let mut picker = window.dialog().file().set_parent(&window).set_title(title);
     // GTK would start in "Recent", where it takes no typed path. The other systems remember the last place.
     if let Some(home) = std::env::home_dir().filter(|_| cfg!(target_os = "linux")) {
         picker = picker.set_directory(home);
@@ -103,6 +105,12 @@ fn open_link(url: &str) {
 /// Links come from models and tools, and another scheme could start a program.
 fn safe_link(text: &str) -> Option<Url> {
     Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "mailto"))
+}
+
+#[tauri::command]
+async fn open_file(path: PathBuf) -> Result<(), String> {
+    let open = move || crate::editor::open(&path).map_err(|cause| format!("Cannot open {}: {cause}", path.display()));
+    tauri::async_runtime::spawn_blocking(open).await.map_err(|error| error.to_string())?
 }
 
 #[tauri::command(async)]

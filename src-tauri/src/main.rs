@@ -5,6 +5,7 @@
 #![windows_subsystem = "windows"]
 
 mod commands;
+mod editor;
 mod launch;
 mod live;
 mod logs;

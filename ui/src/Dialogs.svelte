@@ -27,7 +27,7 @@
   <RewindDialog session={dialog.session} checkpoint={dialog.checkpoint} />
 {:else if dialog.kind === "checkpoints"}
   <CheckpointsDialog session={dialog.session} />
-{:else}
+{:else if dialog.kind === "delete"}
   <Confirm
     title="Delete this session?"
     summary="“{dialog.session.name}” and its checkpoints will be gone for good. Your files stay as they are."
@@ -35,4 +35,6 @@
     danger
     action={() => app.delete(dialog.session)}
   />
+{:else}
+  {#await import("./setup/SetupDialog.svelte") then { default: SetupDialog }}<SetupDialog {dialog} />{/await}
 {/if}

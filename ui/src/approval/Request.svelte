@@ -1,18 +1,20 @@
-<!-- The frame of whatever the agent waits for. It never takes the focus, and its buttons wake late. -->
+<!-- Chooses how to put what the harness waits for: an approval, a question, a form, or trust. -->
 <script lang="ts">
   import type { PermissionOption } from "@agentclientprotocol/sdk";
-  import { onMount, untrack } from "svelte";
-  import Icon from "../parts/Icon.svelte";
+  import { untrack } from "svelte";
   import { metaOf, type Approval } from "../protocol/client";
   import type { AnswerMeta, ApprovalMeta } from "../protocol/generated";
+  import TrustQuestion from "../setup/TrustQuestion.svelte";
   import { useApp } from "../state/context";
-  import { APPROVAL_GUARD } from "../styles/timings";
-  import Quoted from "../text/Quoted.svelte";
+  import type { Session } from "../state/session.svelte";
   import { newCall, question } from "../timeline/calls";
+  import Frame from "./Frame.svelte";
   import Permission from "./Permission.svelte";
   import Question from "./Question.svelte";
+  import ServerForm from "./ServerForm.svelte";
 
   interface Props {
+    session: Session;
     approval: Approval;
     /** How many more wait behind this one. */
     queued: number;
@@ -25,65 +27,44 @@
   const approval = untrack(() => props.approval);
   const call = newCall(approval.toolCall);
   const about = metaOf<ApprovalMeta>(approval) ?? { reason: "", parts: [], outsideSandbox: false, question: false };
-  const title = about.question
-    ? "The agent asks"
-    : about.outsideSandbox
-      ? "Run it outside the sandbox?"
-      : question(call);
-  // The reason speaks of the first part only.
-  const others = about.parts.length > 1 && !about.outsideSandbox ? ` ${about.parts.length} parts need approval.` : "";
-  let armed = $state(false);
-
-  onMount(() => {
-    const timer = setTimeout(() => (armed = true), APPROVAL_GUARD);
-    return () => clearTimeout(timer);
+  const { trust, form } = about;
+  const asker = $derived.by(() => {
+    if (!call.parent) return undefined;
+    const row = props.session.rows.findLast((row) => row.kind === "call" && row.call.id === call.parent);
+    return row?.kind === "call" ? row.call.title : "Subagent";
   });
+  const shared = $derived({ asker, queued: props.queued });
 
   function answer(option: PermissionOption | undefined, details: AnswerMeta = {}): void {
     props.onanswer();
     app.answer(approval, option, details);
   }
+
+  function decide(yes: boolean, details?: AnswerMeta): void {
+    const wanted = yes ? "allow_once" : "reject_once";
+    const option = approval.options.find(({ kind }) => kind === wanted);
+    answer(option, details);
+  }
 </script>
 
-<div class="approval" role="dialog" aria-modal="false" aria-label={title}>
-  <div class="head row">
-    <h2 class="row figure"><span><Icon name={about.question ? "question" : "shield"} /></span>{title}</h2>
-    {#if props.queued > 0}<span class="pill">{props.queued} more</span>{/if}
-    {#if !about.question}<p class="detail"><Quoted text={about.reason + others} /></p>{/if}
-  </div>
-  {#if about.question}
-    <Question text={about.reason} options={approval.options} {armed} onanswer={answer} />
-  {:else}
-    <Permission {approval} {call} {about} {armed} onanswer={answer} />
-  {/if}
-</div>
-
-<style>
-  .approval {
-    display: flex;
-    flex-direction: column;
-    gap: var(--s2);
-    min-height: 0;
-    padding: var(--s3);
-    overflow: auto;
-    border: 1px solid var(--accent);
-    border-radius: var(--radius-large);
-    background: var(--tint);
-    box-shadow: var(--lift);
-  }
-
-  /* A long reason gets a line of its own. */
-  .head {
-    flex-wrap: wrap;
-    justify-content: space-between;
-    gap: var(--s1) var(--s4);
-  }
-
-  h2 span {
-    color: var(--accent);
-  }
-
-  p {
-    overflow-wrap: anywhere;
-  }
-</style>
+{#if trust}
+  <TrustQuestion {trust} folder={props.session.folder} onanswer={decide} />
+{:else if form}
+  <Frame title="The MCP server {form.server} asks" icon="question" {...shared}>
+    {#snippet children(armed: boolean)}<ServerForm {form} mistake={about.reason} {armed} onanswer={decide} />{/snippet}
+  </Frame>
+{:else if about.question}
+  <Frame title={call.hook ? `The hook ${call.hook.name} asks` : "The agent asks"} icon="question" {...shared}>
+    {#snippet children(armed: boolean)}
+      <Question text={about.reason} options={approval.options} {armed} onanswer={answer} />
+    {/snippet}
+  </Frame>
+{:else}
+  <Frame
+    title={about.outsideSandbox ? "Run it outside the sandbox?" : question(call)}
+    reason={about.reason}
+    {...shared}
+  >
+    {#snippet children(armed: boolean)}<Permission {approval} {call} {about} {armed} onanswer={answer} />{/snippet}
+  </Frame>
+{/if}

@@ -19,6 +19,9 @@
     shell: "Commands that match",
     fs_read: "Reading paths that match",
     fs_write: "Writing paths that match",
+    mcp: "MCP tools that match",
+    web_fetch: "Hosts that match",
+    subagent: "Subagents that match",
   };
   const patterns = $state(untrack(() => parts.map((part) => part.patterns[0] ?? "")));
   let chosen = $state(untrack(() => first));

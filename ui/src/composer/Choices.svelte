@@ -1,4 +1,4 @@
-<!-- The menus for mode, model and effort. -->
+<!-- The menus for mode, agent, model and effort. -->
 <script lang="ts">
   import Icon from "../parts/Icon.svelte";
   import Menu from "../parts/Menu.svelte";
@@ -8,7 +8,7 @@
 
   const { session, onchosen }: { session: Session; onchosen: () => void } = $props();
   const app = useApp();
-  const { mode, model, effort } = $derived(session.options);
+  const { mode, agent, model, effort } = $derived(session.options);
 
   function choose(id: OptionId, value: string): void {
     onchosen();
@@ -23,6 +23,7 @@
 {#if mode}
   <Menu option={mode} accent={mode.current !== "supervised"} onchoose={(value: string) => choose("mode", value)} />
 {/if}
+{#if agent}<Menu option={agent} onchoose={(value: string) => choose("agent", value)} />{/if}
 {#if model}
   <Menu
     option={model}

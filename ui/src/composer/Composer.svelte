@@ -60,8 +60,10 @@
     const { mention } = suggestions;
     suggestions.close();
     if ("name" in suggestion) {
+      // One that takes words waits for them, unless it was typed in full.
+      const ready = !suggestion.input || draft.text === suggestion.name;
       draft.text = `${suggestion.name} `;
-      if (runs) send(false);
+      if (runs && ready) send(false);
     } else if (mention) {
       const head = `${draft.text.slice(0, mention.start)}@${suggestion.path} `;
       draft.text = head + draft.text.slice(mention.end).replace(/^ /, "");
@@ -135,7 +137,8 @@
     {placeholder}
     bind:this={field}
     bind:value={draft.text}
-    oninput={({ currentTarget }) => suggestions.update(currentTarget.value, currentTarget.selectionStart)}
+    oninput={({ currentTarget }) =>
+      suggestions.update(currentTarget.value, currentTarget.selectionStart, session.commands)}
     onblur={() => suggestions.close()}
     onpointerdown={() => suggestions.close()}
     onpaste={pasted}

@@ -50,6 +50,7 @@
   }
 
   code {
+    flex: none;
     min-width: 14ch;
   }
 

@@ -1,10 +1,11 @@
 // What the composer offers for the word at the caret: commands after `/`, files after `@`.
 
+import type { AvailableCommand } from "@agentclientprotocol/sdk";
 import type { Host } from "../host/host";
 import { call, messageOf } from "../protocol/client";
 import { COMMANDS } from "../session/commands";
 
-export type Suggestion = { name: string; hint: string } | { path: string };
+export type Suggestion = { name: string; hint: string; input?: string } | { path: string };
 
 /** A mention that is being typed. `start` is at its `@`. */
 export interface Mention {
@@ -18,6 +19,16 @@ const LONGEST_QUERY = 256;
 export function mentionAt(text: string, caret: number): Mention | null {
   const query = /(?:^|[\s(])@([^\s]*)$/.exec(text.slice(Math.max(caret - LONGEST_QUERY, 0), caret))?.[1];
   return query === undefined ? null : { start: caret - query.length - 1, end: caret, query };
+}
+
+/** The window's own commands stand in for the harness's of the same name. One that is typed in full comes first. */
+function commandsFor(typed: string, offered: AvailableCommand[]): Suggestion[] {
+  const theirs = offered
+    .map(({ name, description, input }) => ({ name: `/${name}`, hint: description, input: input?.hint }))
+    .filter(({ name }) => !COMMANDS.some((own) => own.name === name));
+  return [...COMMANDS, ...theirs]
+    .filter(({ name }) => name.toLowerCase().startsWith(typed))
+    .sort((a, b) => Number(b.name === typed) - Number(a.name === typed));
 }
 
 export class Suggestions {
@@ -34,7 +45,7 @@ export class Suggestions {
     private readonly sessionId: string,
   ) {}
 
-  update(text: string, caret: number): void {
+  update(text: string, caret: number, offered: AvailableCommand[] = []): void {
     const mention = mentionAt(text, caret);
     if (mention) {
       if (!this.mention) this.close();
@@ -42,7 +53,7 @@ export class Suggestions {
       this.settled ??= this.#search();
     } else {
       this.close();
-      if (/^\/\w*$/.test(text)) this.items = COMMANDS.filter(({ name }) => name.startsWith(text));
+      if (/^\/\S*$/.test(text)) this.items = commandsFor(text.toLowerCase(), offered);
     }
   }
 

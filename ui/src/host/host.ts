@@ -17,7 +17,7 @@ export interface Host {
   /** Answers an approval with the result of `session/request_permission`. */
   answer(approvalId: string, result: unknown): void;
   /** Resolves to null if the user cancels. */
-  pickFolder(): Promise<string | null>;
+  pickFolder(title: string): Promise<string | null>;
   /** Puts a key in the OS keychain. It can never be read back. */
   saveKey(account: string, key: string): Promise<KeyOutcome>;
   /** Holds a key in memory until the app quits. */
@@ -25,6 +25,8 @@ export interface Host {
   forgetKey(account: string): Promise<KeyOutcome>;
   /** Opens an http, https or mailto link in the user's own program. */
   openLink(url: string): void;
+  /** Opens a file as text in the user's editor, or shows a folder. It never runs one. */
+  openFile(path: string): Promise<void>;
   openLogs(): void;
   /** Starts the harness again after the host has given up on it. */
   restartHarness(): void;

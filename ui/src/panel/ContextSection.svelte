@@ -23,7 +23,8 @@
   const sources = $derived(
     [
       { label: "Instructions and tools", colour: "var(--chart-1)", used: instructions },
-      { label: "Project instructions", colour: "var(--chart-2)", used: steering },
+      { label: "Steering", colour: "var(--chart-2)", used: steering },
+      { label: "MCP tools", colour: "var(--chart-5)", used: usage?.parts?.mcpTools ?? 0 },
       { label: "Conversation", colour: "var(--chart-3)", used: usage?.parts?.conversation ?? 0 },
       { label: "Tool results", colour: "var(--chart-4)", used: usage?.parts?.toolResults ?? 0 },
     ].filter((source) => source.used > 0),
@@ -60,7 +61,8 @@
         Instructions alone fill {percent(instructions + steering, usage.size)} of the window, and compaction cannot shrink
         them.
         {#if steering > instructions}
-          The largest part is the project’s AGENTS.md: shorten it, or choose a model with a larger window.
+          The largest part is the project’s steering: see Project setup and shorten it, or choose a model with a larger
+          window.
         {:else}
           The largest part is Belay’s own instructions and tools: choose a model with a larger window.
         {/if}

@@ -1,29 +1,49 @@
 <!-- Facts about a session, beside its timeline. -->
 <script lang="ts">
   import ChangesSection from "../changes/ChangesSection.svelte";
+  import { useApp } from "../state/context";
   import type { Session } from "../state/session.svelte";
+  import { count } from "../text/format";
   import ContextSection from "./ContextSection.svelte";
   import SpendSection from "./SpendSection.svelte";
 
   const { session }: { session: Session } = $props();
   const spend = $derived(session.usage?.parts?.spend);
+  const app = useApp();
+  const problems = $derived(session.setup.report?.problems.length ?? 0);
 </script>
 
 <aside aria-label="Session">
-  <h2>Session</h2>
-  <div class="sections">
-    <ContextSection {session} />
-    {#if spend && spend.input > 0}<SpendSection {spend} />{/if}
-    {#if session.plan.length > 0}
-      {#await import("./PlanSection.svelte") then { default: PlanSection }}<PlanSection steps={session.plan} />{/await}
-    {/if}
-    {#if session.effects.jobs.length > 0}
-      {#await import("./JobsSection.svelte") then { default: JobsSection }}<JobsSection
-          effects={session.effects}
-        />{/await}
-    {/if}
-    <ChangesSection {session} />
+  <div class="tabs row" role="tablist">
+    <button role="tab" aria-selected={app.panelTab === "session"} onclick={() => (app.panelTab = "session")}>
+      Session
+    </button>
+    <button class="row" role="tab" aria-selected={app.panelTab === "setup"} onclick={() => (app.panelTab = "setup")}>
+      Project setup
+      {#if problems > 0}<span class="pill tone-warn" title={count(problems, "problem")}>{problems}</span>{/if}
+    </button>
   </div>
+  {#key app.panelTab}
+    <div class="sections" role="tabpanel">
+      {#if app.panelTab === "setup"}
+        {#await import("../setup/SetupTab.svelte") then { default: SetupTab }}<SetupTab {session} />{/await}
+      {:else}
+        <ContextSection {session} />
+        {#if spend && spend.input > 0}<SpendSection {spend} />{/if}
+        {#if session.plan.length > 0}
+          {#await import("./PlanSection.svelte") then { default: PlanSection }}<PlanSection
+              steps={session.plan}
+            />{/await}
+        {/if}
+        {#if session.effects.jobs.length > 0}
+          {#await import("./JobsSection.svelte") then { default: JobsSection }}<JobsSection
+              effects={session.effects}
+            />{/await}
+        {/if}
+        <ChangesSection {session} />
+      {/if}
+    </div>
+  {/key}
 </aside>
 
 <style>
@@ -35,12 +55,27 @@
     border-left: var(--border);
   }
 
-  h2 {
+  .tabs {
     flex: none;
+    gap: var(--s4);
     height: var(--bar);
     padding: 0 var(--s4);
     border-bottom: var(--border);
-    line-height: var(--bar);
+  }
+
+  .tabs button {
+    height: var(--control);
+    border-radius: var(--radius-small);
+    color: var(--text-soft);
+  }
+
+  .tabs button:hover {
+    color: var(--text);
+  }
+
+  .tabs button[aria-selected="true"] {
+    color: var(--text);
+    font-weight: 600;
   }
 
   .sections {

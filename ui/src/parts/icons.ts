@@ -1,6 +1,7 @@
 // Outlines on a 16 by 16 grid.
 
 export const ICONS = {
+  agent: "M10.5 5a2.5 2.5 0 1 1-5 0 2.5 2.5 0 0 1 5 0ZM3 13.5a5 4 0 0 1 10 0",
   alert: "M8 2.2 14.3 13.3H1.7ZM8 6.5v3M8 11.4v.1",
   branch: "M5 2.5v11M11.5 2.5v2a3.5 3.5 0 0 1-3.5 3.5 3 3 0 0 0-3 3",
   check: "m3 8.5 3.2 3.2L13 4.5",
@@ -11,6 +12,8 @@ export const ICONS = {
   down: "M8 3v10M3.5 8.5 8 13l4.5-4.5",
   file: "M3.5 2h5.5l3.5 3.5V14h-9ZM9 2v3.5h3.5",
   folder: "M2 3.5h4.2L7.7 5H14v8H2Z",
+  globe: "M14 8A6 6 0 1 1 2 8a6 6 0 0 1 12 0ZM2 8h12M8 2c-3.2 3.4-3.2 8.6 0 12 3.2-3.4 3.2-8.6 0-12Z",
+  hook: "M9 2 3.5 9H8l-1 5 5.5-7H8Z",
   image: "M2 3h12v10H2ZM2 11l3.5-3.5 3 3 2-2L14 12M10.5 6v.1",
   info: "M14 8A6 6 0 1 1 2 8a6 6 0 0 1 12 0ZM8 7.5V11M8 5.2v.1",
   model: "M4 4h8v8H4ZM6.5 2v2M9.5 2v2M6.5 12v2M9.5 12v2M2 6.5h2M2 9.5h2M12 6.5h2M12 9.5h2",

@@ -1,10 +1,12 @@
 <!-- One session: its timeline, what is docked under it, and its side panel. -->
 <script lang="ts">
+  import { onMount } from "svelte";
   import Composer from "../composer/Composer.svelte";
   import SidePanel from "../panel/SidePanel.svelte";
   import Banner from "../parts/Banner.svelte";
   import Icon from "../parts/Icon.svelte";
   import Placeholder from "../parts/Placeholder.svelte";
+  import type { Trust } from "../protocol/generated";
   import { useApp } from "../state/context";
   import type { Session } from "../state/session.svelte";
   import { baseName } from "../text/format";
@@ -33,6 +35,26 @@
   $effect(() => {
     if (session.link === "open") void session.effects.refreshChanges();
   });
+
+  // Another session of the folder may have settled its trust meanwhile.
+  onMount(() => {
+    if (!session.busy) session.setup.stale = true;
+  });
+
+  $effect(() => {
+    if (session.link === "open") void session.setup.refresh();
+  });
+
+  function answerTrust(trust: Trust, trusted: boolean): void {
+    focus();
+    session.setup.answerTrust(trust, trusted).catch((error: unknown) => session.report(error));
+  }
+
+  function showSetup(): void {
+    panel = true;
+    app.panelTab = "setup";
+    session.setup.failure = null;
+  }
 </script>
 
 {#snippet settings()}
@@ -95,10 +117,22 @@
       {#if mode === "autopilot" && session.link === "open"}
         {#await import("./NoSandbox.svelte") then { default: NoSandbox }}<NoSandbox {session} />{/await}
       {/if}
+      {#if session.setup.failure && !(panel && app.panelTab === "setup")}
+        <Banner tone="warn" message={session.setup.failure} ondismiss={() => (session.setup.failure = null)}>
+          <button class="button" onclick={showSetup}>Show</button>
+        </Banner>
+      {/if}
       <Jobs {session} bind:panel />
       {#if approval}
         {#await import("../approval/Request.svelte") then { default: Request }}
-          {#key approval.id}<Request {approval} queued={approvals.length - 1} onanswer={focus} />{/key}
+          {#key approval.id}<Request {session} {approval} queued={approvals.length - 1} onanswer={focus} />{/key}
+        {/await}
+      {:else if session.setup.undecided && session.canSend}
+        {const trust = $derived(session.setup.undecided)}
+        {#await import("../setup/TrustQuestion.svelte") then { default: TrustQuestion }}
+          {#key trust.digest}
+            <TrustQuestion {trust} folder={session.folder} onanswer={(yes: boolean) => answerTrust(trust, yes)} />
+          {/key}
         {/await}
       {/if}
       {#if planned}

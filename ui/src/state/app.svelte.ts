@@ -28,6 +28,7 @@ export class App {
   /** Why the settings or the sessions could not be read. */
   syncProblem = $state<string | null>(null);
   dragging = $state<Dragged | null>(null);
+  panelTab = $state<"session" | "setup">("session");
   theme = $state(recall("theme") || "system");
 
   /** The session to show as soon as it is listed. */
@@ -98,7 +99,7 @@ export class App {
 
   async pickFolder(): Promise<void> {
     await this.#attempt(async () => {
-      const folder = await this.host.pickFolder();
+      const folder = await this.host.pickFolder("Open a project folder");
       if (folder !== null) await this.openFolder(folder);
     });
   }

@@ -19,7 +19,13 @@ export interface Review {
 
 export type SettingsSection = "models" | "permissions" | "general";
 
+export type SetupChange =
+  | { kind: "addServer"; session: Session }
+  | { kind: "addPower"; session: Session }
+  | { kind: "removePower"; session: Session; name: string };
+
 export type OpenDialog =
+  | SetupChange
   /** `explain` fills the Permissions section's box with a command or a path. */
   | { kind: "settings"; section?: SettingsSection; explain?: string }
   | { kind: "delete"; session: Session }

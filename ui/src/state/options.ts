@@ -14,7 +14,7 @@ export interface Option {
   choices: Choice[];
 }
 
-export type OptionId = "mode" | "model" | "effort";
+export type OptionId = "mode" | "agent" | "model" | "effort";
 export type Options = Partial<Record<OptionId, Option>>;
 
 export function readOptions(offered: SessionConfigOption[]): Options {

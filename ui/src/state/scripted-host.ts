@@ -43,6 +43,7 @@ export class ScriptedHost implements Host {
   holdKey = (...entry: string[]): Promise<void> => this.request("holdKey", entry).then(() => undefined);
   forgetKey = (account: string): Promise<KeyOutcome> => this.request("forgetKey", account).then(() => this.keychain);
   openLink = (url: string): void => this.notify("openLink", url);
+  openFile = (path: string): Promise<void> => this.request("openFile", path).then(() => undefined);
   openLogs = (): void => this.notify("openLogs", null);
   restartHarness = (): void => this.notify("restartHarness", null);
   ready = (): void => this.notify("ready", null);

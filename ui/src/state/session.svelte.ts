@@ -1,6 +1,12 @@
 // One session as the harness reports it. Updates are folded at once and drawn once a frame.
 
-import type { NewSessionResponse, PlanEntry, SessionInfo, SessionUpdate } from "@agentclientprotocol/sdk";
+import type {
+  AvailableCommand,
+  NewSessionResponse,
+  PlanEntry,
+  SessionInfo,
+  SessionUpdate,
+} from "@agentclientprotocol/sdk";
 import { SvelteMap } from "svelte/reactivity";
 import type { Host } from "../host/host";
 import { call, failureOf, messageOf, metaOf, type News } from "../protocol/client";
@@ -15,6 +21,7 @@ import type {
   Status,
   UsageMeta,
 } from "../protocol/generated";
+import { Setup } from "../setup/setup.svelte";
 import { Fold } from "../timeline/fold";
 import type { Checkpoint, Row } from "../timeline/rows";
 import { attachedPath, blocksOf, type Message } from "./attachments";
@@ -58,6 +65,8 @@ export class Session {
   readonly expanded = new SvelteMap<number, boolean>();
 
   options = $state.raw<Options>({});
+  /** The harness's slash commands. */
+  commands = $state.raw<AvailableCommand[]>([]);
   /** The last turn that had ended when the mode was chosen, and so did not run in it. */
   turnBeforeMode = $state<string>();
   ruleProblems = $state.raw<string[]>([]);
@@ -71,6 +80,7 @@ export class Session {
   readonly draft: Draft;
   readonly queue: Queue;
   readonly effects: Effects;
+  readonly setup: Setup;
 
   readonly name = $derived(this.title ?? "New session");
   readonly busy = $derived(this.status === "working" || this.status === "needsYou");
@@ -87,6 +97,7 @@ export class Session {
     this.draft = new Draft(id);
     this.queue = new Queue(host, id);
     this.effects = new Effects(host, id);
+    this.setup = new Setup(host, id);
   }
 
   listed(info: SessionInfo): void {
@@ -106,7 +117,7 @@ export class Session {
     this.tour = meta?.tour ?? false;
     this.options = readOptions(answer.configOptions ?? []);
     this.link = "open";
-    this.effects.stale = this.effects.jobsStale = true;
+    this.effects.stale = this.effects.jobsStale = this.setup.stale = true;
   }
 
   async load(): Promise<void> {
@@ -219,6 +230,9 @@ export class Session {
       case "config_option_update":
         this.options = readOptions(update.configOptions);
         break;
+      case "available_commands_update":
+        this.commands = update.availableCommands;
+        break;
       case "tool_call_update": {
         const movesJobs = update.kind === "execute" || metaOf<CallMeta>(update)?.tool === "control_process";
         if (movesJobs && (update.status === "completed" || update.status === "failed")) this.effects.jobsStale = true;
@@ -230,6 +244,7 @@ export class Session {
   #event(event: Event): void {
     switch (event.kind) {
       case "status":
+        if (event.status !== this.status) this.setup.statusMoved(event.status);
         this.status = event.status;
         this.title = event.title;
         this.folder = event.folder;
@@ -249,6 +264,10 @@ export class Session {
         break;
       case "changesMoved":
         this.effects.stale = true;
+        break;
+      case "mcpMoved":
+        this.setup.serversStale = true;
+        this.setup.failure = event.problem ?? this.setup.failure;
         break;
       case "coverage":
         this.coverage = event;

@@ -16,14 +16,4 @@
     <Mishap {call} />
   {/snippet}
 </QuietLine>
-{#if remark(call)}<p class="detail"><Remark {call} /></p>{/if}
-
-<style>
-  p {
-    max-height: calc(var(--pane) / 4);
-    padding-left: calc(var(--s5) + var(--s0));
-    overflow: auto;
-    overflow-wrap: anywhere;
-    white-space: pre-wrap;
-  }
-</style>
+{#if remark(call)}<p class="remark detail"><Remark {call} /></p>{/if}

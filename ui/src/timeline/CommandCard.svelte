@@ -1,12 +1,12 @@
 <!-- A command, with its output as it comes and the files that it changed. -->
 <script lang="ts">
-  import { useApp } from "../state/context";
   import type { Session } from "../state/session.svelte";
-  import { count, duration } from "../text/format";
+  import { duration } from "../text/format";
   import { terminalText } from "../text/terminal";
   import Visible from "../text/Visible.svelte";
   import CallCard from "./CallCard.svelte";
   import { mishap } from "./calls";
+  import ChangedPill from "./ChangedPill.svelte";
   import { isRunning, type Call } from "./rows";
 
   interface Props {
@@ -17,7 +17,6 @@
   }
 
   const { session, call, open, ontoggle }: Props = $props();
-  const app = useApp();
   /** Unless the user opens the card, it shows this many of the last lines. */
   const TAIL_LINES = 8;
   /** A line longer than this may not fit the bar. */
@@ -30,25 +29,27 @@
   const output = $derived(call.halted === "refused" ? "" : terminalText(call.text));
   const tail = $derived(output.split("\n").slice(-TAIL_LINES).join("\n"));
   const brief = $derived(open === undefined && tail !== output);
-
-  function review(): void {
-    const { changed: files, changedCount, id: toolCallId } = call;
-    const title = `Changed by ${call.subject}`;
-    const unlisted = changedCount - files.length;
-    app.dialog = { kind: "review", session, review: { title, files, unlisted, over: { toolCallId } } };
-  }
 </script>
 
-<CallCard {call} icon="terminal" label="Command {call.subject}" open={shown} {ontoggle}>
-  {#snippet subject()}<code class="clip" title={call.subject}><Visible text={oneLine} /></code>
+<CallCard
+  {call}
+  icon={call.hook ? "hook" : "terminal"}
+  label={call.hook ? call.title : `Command ${call.subject}`}
+  open={shown}
+  {ontoggle}
+>
+  {#snippet subject()}{#if call.hook}<span class="figure" title="On {call.hook.trigger}">{call.title}</span>{/if}<code
+      class="clip"
+      title={call.subject}
+    >
+      <Visible text={oneLine} />
+    </code>
     {#if call.folder}<span class="detail clip">in <Visible text={call.folder} /></span>{/if}{/snippet}
   {#snippet aside()}
     {#if call.sandboxed}
       <span class="detail figure" title="It could write only to this project, and had no network">in the sandbox</span>
     {/if}
-    {#if call.changedCount > 0}
-      <button class="pill" onclick={review}>Changed {count(call.changedCount, "file")}</button>
-    {/if}
+    <ChangedPill {session} {call} author={call.hook ? call.title : call.subject} />
     {#if call.durationMs !== null}<span class="detail figure">{duration(call.durationMs)}</span>{/if}
   {/snippet}
   {#if brief}
@@ -66,7 +67,6 @@
 </CallCard>
 
 <style>
-  .pill:hover,
   .earlier:hover {
     color: var(--text);
   }

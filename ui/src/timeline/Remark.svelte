@@ -2,14 +2,18 @@
 <script lang="ts">
   import { useApp } from "../state/context";
   import Quoted from "../text/Quoted.svelte";
-  import { remark } from "./calls";
+  import { isMcp, remark } from "./calls";
   import type { Call } from "./rows";
 
   const { call }: { call: Call } = $props();
   const app = useApp();
 
   function explain(): void {
-    app.dialog = { kind: "settings", section: "permissions", explain: call.subject };
+    app.dialog = {
+      kind: "settings",
+      section: "permissions",
+      explain: isMcp(call) || call.kind === "fetch" ? undefined : call.subject,
+    };
   }
 </script>
 

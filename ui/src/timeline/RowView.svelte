@@ -4,11 +4,8 @@
   import Banner from "../parts/Banner.svelte";
   import type { Session } from "../state/session.svelte";
   import { count, tokens } from "../text/format";
-  import Asked from "./Asked.svelte";
   import Bubble from "./Bubble.svelte";
-  import CallLine from "./CallLine.svelte";
-  import CommandCard from "./CommandCard.svelte";
-  import EditCard from "./EditCard.svelte";
+  import CallView from "./CallView.svelte";
   import Marker from "./Marker.svelte";
   import QuietLine from "./QuietLine.svelte";
   import type { Reach } from "./reach";
@@ -17,6 +14,7 @@
   import Retry from "./Retry.svelte";
   import type { Row } from "./rows";
   import Stopped from "./Stopped.svelte";
+  import Subagent from "./Subagent.svelte";
 
   interface Props {
     session: Session;
@@ -49,15 +47,13 @@
 {:else if row.kind === "reads"}
   <Reads calls={row.calls} {open} ontoggle={toggle} />
 {:else if row.kind === "call"}
-  {#if row.call.kind === "execute"}
-    <CommandCard {session} call={row.call} {open} ontoggle={toggle} />
-  {:else if row.call.tool === "ask_user" && row.call.subject}
-    <Asked call={row.call} />
-  {:else if row.call.diff}
-    <EditCard call={row.call} diff={row.call.diff} {open} ontoggle={toggle} />
+  {#if row.call.tool === "invoke_sub_agent" && row.call.subject}
+    <Subagent {session} call={row.call} {open} ontoggle={toggle} />
   {:else}
-    <CallLine call={row.call} />
+    <CallView {session} call={row.call} {open} ontoggle={toggle} />
   {/if}
+{:else if row.kind === "loaded"}
+  <QuietLine icon="file" label="Loaded: {row.label}" />
 {:else if row.kind === "userEdited"}
   {const total = $derived(row.paths.length + row.more)}
   {#if total === 1}

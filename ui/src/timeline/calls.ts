@@ -13,6 +13,7 @@ export function newCall(update: ToolCallUpdate): Call {
     kind: "other",
     status: "pending",
     text: "",
+    steps: [],
     tool: "",
     subject: "",
     folder: null,
@@ -54,6 +55,9 @@ const VERBS: Record<string, [icon: IconName, attempt: string, done: string]> = {
   fs_write: ["pencil", "Write", "Wrote"],
   str_replace: ["pencil", "Edit", "Edited"],
   delete_file: ["trash", "Delete", "Deleted"],
+  web_fetch: ["globe", "Fetch", "Fetched"],
+  remote_web_search: ["globe", "Search the web for", "Searched the web for"],
+  disclose_context: ["file", "Load", "Loaded"],
   update_plan: ["steps", "Update the plan", "Updated the plan"],
 };
 
@@ -64,6 +68,10 @@ export function wording(call: Call): { icon: IconName; verb: string; subject: st
     return { icon: call.tool === "control_process" ? "terminal" : "tool", verb: call.title || call.tool, subject: "" };
   const [icon, attempt, done] = known;
   return { icon, verb: call.status === "completed" ? done : attempt, subject: call.subject };
+}
+
+export function isMcp(call: Call): boolean {
+  return call.tool === "mcp" || call.tool.startsWith("mcp_");
 }
 
 const HALTS: Record<Halt, string> = {
@@ -97,7 +105,16 @@ const QUESTIONS: Partial<Record<Call["kind"], string>> = {
   search: "Allow this search?",
 };
 
+const TOOL_QUESTIONS = new Map([
+  ["web_fetch", "Fetch this address?"],
+  ["remote_web_search", "Search the web for this?"],
+  ["invoke_sub_agent", "Give this task to a subagent?"],
+  ["disclose_context", "Load this?"],
+  ["kiro_powers", "Use this Power?"],
+]);
+
 /** What an approval asks. */
 export function question(call: Call): string {
-  return QUESTIONS[call.kind] ?? "Allow this?";
+  if (isMcp(call)) return `Call ${call.title}?`;
+  return TOOL_QUESTIONS.get(call.tool) ?? QUESTIONS[call.kind] ?? "Allow this?";
 }

@@ -141,3 +141,17 @@ test("chunking and batching never change the rows, nor a snapshot already taken"
     { seed: 1, numRuns: 200 },
   );
 });
+
+test("parallel subagents keep their own calls, live and in a replay, though ids repeat", () => {
+  const step = (sessionUpdate: "tool_call" | "tool_call_update", parent: string, status: "in_progress" | "failed") =>
+    ({ sessionUpdate, toolCallId: "1", title: parent, status, _meta: { belay: { parent } } }) as News;
+  const [a, b] = [calls("a", "invoke_sub_agent"), calls("b", "invoke_sub_agent")];
+  const nested = (...all: News[]) =>
+    fold(calls("a", "earlier"), ends("a", ""), ...all).map(
+      (row) => row.kind === "call" && row.call.steps.map((it) => `${it.title} ${it.status} ${it.text}`).join(),
+    );
+  const [inA, inB] = [step("tool_call", "a", "in_progress"), step("tool_call", "b", "in_progress")];
+  const later = [step("tool_call_update", "b", "failed"), prints("1", "out")];
+  expect(nested(a, b, inA, inB, ...later)).toEqual(["", "a in_progress out", "b failed "]);
+  expect(nested(inB, inA, a, b, ...later)).toEqual(["", "a in_progress out", "b failed "]);
+});

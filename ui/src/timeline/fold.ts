@@ -2,9 +2,9 @@
 
 import type { ContentChunk, PlanEntry, SessionUpdate } from "@agentclientprotocol/sdk";
 import { metaOf, type News } from "../protocol/client";
-import type { Event, PromptMeta, Spend } from "../protocol/generated";
+import type { CallMeta, Event, PromptMeta, Spend } from "../protocol/generated";
 import { newCall, updatedCall } from "./calls";
-import type { Call, Checkpoint, Row, RowContent } from "./rows";
+import { isRunning, type Call, type Checkpoint, type Row, type RowContent } from "./rows";
 
 /** How much of a running command's output is held, in UTF-16 units from its end. */
 export const LIVE_OUTPUT = 32_768;
@@ -15,6 +15,8 @@ export class Fold {
   #spends: (Spend | undefined)[] = [];
   #plan: PlanEntry[] = [];
   #nextId = 0;
+  /** A replay gives a subagent's calls before the call that started it. They wait here, by that call's id. */
+  #early = new Map<string, Call[]>();
 
   apply(news: News, now: number): void {
     if ("sessionUpdate" in news) this.#update(news);
@@ -40,9 +42,13 @@ export class Fold {
       case "tool_call":
         this.#begin(newCall(update));
         break;
-      case "tool_call_update":
-        this.#change(update.toolCallId, (call) => updatedCall(call, update));
+      case "tool_call_update": {
+        const parent = metaOf<CallMeta>(update)?.parent;
+        const change = (call: Call): Call => updatedCall(call, update);
+        if (parent) this.#changeSteps(parent, (steps) => changedLast(steps, update.toolCallId, change) ?? steps);
+        else this.#change(update.toolCallId, change);
         break;
+      }
       case "plan":
         this.#plan = update.entries;
         break;
@@ -52,7 +58,7 @@ export class Fold {
   #event(event: Event, now: number): void {
     switch (event.kind) {
       case "output":
-        this.#change(event.toolCallId, (call) => ({ ...call, text: (call.text + event.text).slice(-LIVE_OUTPUT) }));
+        this.#output(event.toolCallId, (call) => ({ ...call, text: (call.text + event.text).slice(-LIVE_OUTPUT) }));
         break;
       case "retrying":
         this.#rows = this.#rows.filter((row) => !("messageId" in row) || row.messageId !== event.messageId);
@@ -64,6 +70,7 @@ export class Fold {
       case "spent":
         this.#spends[this.#checkpoints.length] = sum(this.#spends[this.#checkpoints.length], event);
         break;
+      case "loaded":
       case "modelChosen":
       case "compacting":
       case "compacted":
@@ -105,9 +112,36 @@ export class Fold {
 
   #begin(call: Call): void {
     const last = this.#rows.at(-1);
-    if (call.tool !== "read_file") this.#add({ kind: "call", call });
+    const steps = this.#early.get(call.id);
+    if (call.parent) this.#changeSteps(call.parent, (earlier) => [...earlier, call]);
+    else if (steps && this.#early.delete(call.id)) this.#add({ kind: "call", call: { ...call, steps } });
+    else if (call.tool !== "read_file") this.#add({ kind: "call", call });
     else if (last?.kind === "reads") this.#rows[this.#rows.length - 1] = { ...last, calls: [...last.calls, call] };
     else this.#add({ kind: "reads", calls: [call] });
+  }
+
+  /** Output names no parent, so running subagents are searched first. */
+  #output(id: string, change: (call: Call) => Call): void {
+    const prints = (step: Call): boolean => step.id === id && step.status === "in_progress";
+    const row = this.#rows.findLast((row) => row.kind === "call" && (prints(row.call) || row.call.steps.some(prints)));
+    if (row?.kind === "call" && row.call.steps.length > 0) {
+      this.#changeSteps(row.call.id, (steps) => changedLast(steps, id, change) ?? steps);
+    } else {
+      this.#change(id, change);
+    }
+  }
+
+  /** Only a running call can be the parent: a finished one with its id belongs to an earlier reply. */
+  #changeSteps(parent: string, change: (steps: Call[]) => Call[]): void {
+    for (let index = this.#rows.length - 1; index >= 0; index--) {
+      const row = this.#rows[index];
+      if (row?.kind === "prompt") break;
+      if (row?.kind === "call" && row.call.id === parent && isRunning(row.call)) {
+        this.#rows[index] = { ...row, call: { ...row.call, steps: change(row.call.steps) } };
+        return;
+      }
+    }
+    this.#early.set(parent, change(this.#early.get(parent) ?? []));
   }
 
   /** Searches from the end: the call is nearly always there, and some models use an id again. */
@@ -118,10 +152,10 @@ export class Fold {
         this.#rows[index] = { ...row, call: change(row.call) };
         return;
       }
-      if (row?.kind !== "reads") continue;
-      const found = row.calls.findLast((call) => call.id === id);
-      if (found) {
-        this.#rows[index] = { ...row, calls: row.calls.map((call) => (call === found ? change(call) : call)) };
+      if (row?.kind === "reads") {
+        const calls = changedLast(row.calls, id, change);
+        if (!calls) continue;
+        this.#rows[index] = { ...row, calls };
         return;
       }
     }
@@ -137,6 +171,12 @@ export class Fold {
     const kind = this.#rows.at(-1)?.kind;
     if (kind === "retry" || kind === "compacting") this.#rows.pop();
   }
+}
+
+/** Null if no call has that id. */
+function changedLast(calls: Call[], id: string, change: (call: Call) => Call): Call[] | null {
+  const found = calls.findLast((call) => call.id === id);
+  return found ? calls.map((call) => (call === found ? change(call) : call)) : null;
 }
 
 function sum(earlier: Spend | undefined, { input, cached, output, cost }: Spend): Spend {

@@ -10,6 +10,8 @@ export interface Call extends CallMeta {
   status: ToolCallStatus;
   /** A command's output, or the reason for a failure. */
   text: string;
+  /** The calls that its subagent made. */
+  steps: Call[];
 }
 
 export interface Checkpoint {
@@ -34,6 +36,7 @@ export type RowContent =
   | { kind: "reads"; calls: Call[] }
   | { kind: "retry"; attempt: number; until: number; reason: string }
   | { kind: "modelChosen"; model: string; why: string | null }
+  | { kind: "loaded"; label: string }
   | { kind: "compacting" }
   | { kind: "compacted"; summary: string; before: number; after: number }
   | { kind: "stopped"; cause: StopCause; message: string }

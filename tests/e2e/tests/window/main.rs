@@ -11,6 +11,7 @@ mod first_run;
 mod launching;
 mod long_sessions;
 mod modes;
+mod project_setup;
 mod quitting;
 mod scene;
 mod settings;

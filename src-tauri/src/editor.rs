@@ -1,0 +1,62 @@
+//! Opens a file as text, or shows a folder. A file's own type never chooses the program, so nothing in it is run.
+
+use std::io;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+/// Blocks until the editor has been started.
+pub fn open(path: &Path) -> io::Result<()> {
+    // Any other could be taken for an option.
+    if !path.is_absolute() {
+        return Err(io::Error::other("it is not a full path"));
+    }
+    match path.metadata()? {
+        found if found.is_dir() => show_folder(path),
+        found if found.is_file() => edit(path),
+        _ => Err(io::Error::other("it is neither a file nor a folder")),
+    }
+}
+
+/// On a desktop that names no text editor, the file's folder is shown.
+#[cfg(target_os = "linux")]
+fn edit(file: &Path) -> io::Result<()> {
+    let in_editor = || {
+        let editor = Command::new("xdg-mime").args(["query", "default", "text/plain"]).output()?.stdout;
+        launch(Command::new("gtk-launch").arg(String::from_utf8_lossy(&editor).trim()).arg(file))
+    };
+    in_editor().or_else(|error| file.parent().map_or(Err(error), show_folder))
+}
+
+#[cfg(target_os = "linux")]
+fn show_folder(folder: &Path) -> io::Result<()> {
+    open::that(folder).map_err(|_| io::Error::other("this desktop names no program for it"))
+}
+
+#[cfg(target_os = "macos")]
+fn edit(file: &Path) -> io::Result<()> {
+    launch(Command::new("/usr/bin/open").arg("-t").arg(file))
+}
+
+/// Revealed, not opened: a folder may be an application.
+#[cfg(target_os = "macos")]
+fn show_folder(folder: &Path) -> io::Result<()> {
+    launch(Command::new("/usr/bin/open").arg("-R").arg(folder))
+}
+
+#[cfg(windows)]
+fn edit(file: &Path) -> io::Result<()> {
+    launch(Command::new("notepad.exe").arg(file))
+}
+
+/// Always quoted, since Explorer splits its arguments at commas.
+#[cfg(windows)]
+fn show_folder(folder: &Path) -> io::Result<()> {
+    use std::os::windows::process::CommandExt;
+    launch(Command::new("explorer.exe").raw_arg(format!("/select,\"{}\"", folder.display())))
+}
+
+fn launch(command: &mut Command) -> io::Result<()> {
+    let mut child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+    // Elsewhere the command is a launcher, which ends at once and says whether it worked.
+    if cfg!(windows) || child.wait()?.success() { Ok(()) } else { Err(io::Error::other("no editor could be started")) }
+}

@@ -1,0 +1,25 @@
+<!-- A file of the setup, which opens in the user's editor. -->
+<script lang="ts">
+  import { useApp } from "../state/context";
+  import type { Session } from "../state/session.svelte";
+  import Path from "../text/Path.svelte";
+  import { shortPath } from "./listing";
+
+  const { session, path, line = null }: { session: Session; path: string; line?: number | null } = $props();
+  const app = useApp();
+  const shown = $derived(shortPath(path, session.folder));
+
+  function open(): void {
+    app.host.openFile(path).catch((error: unknown) => session.report(error));
+  }
+</script>
+
+<button class="link row" aria-label="Open {shown}" onclick={open}>
+  <Path path={line ? `${shown}:${line}` : shown} />
+</button>
+
+<style>
+  button {
+    max-width: 100%;
+  }
+</style>

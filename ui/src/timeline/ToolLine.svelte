@@ -1,0 +1,64 @@
+<!-- An MCP call, or a hook that went well: one line that opens to what went in and what came out. -->
+<script lang="ts">
+  import type { Session } from "../state/session.svelte";
+  import { terminalText } from "../text/terminal";
+  import Visible from "../text/Visible.svelte";
+  import { remark } from "./calls";
+  import ChangedPill from "./ChangedPill.svelte";
+  import Mishap from "./Mishap.svelte";
+  import QuietLine from "./QuietLine.svelte";
+  import Remark from "./Remark.svelte";
+  import { isRunning, type Call } from "./rows";
+
+  interface Props {
+    session: Session;
+    call: Call;
+    open?: boolean;
+    ontoggle: (open: boolean) => void;
+  }
+
+  const { session, call, open, ontoggle }: Props = $props();
+  const GLIMPSE = 200;
+  const glimpse = $derived(
+    call.hook ? `on ${call.hook.trigger}` : call.subject.slice(0, GLIMPSE).replace(/^\{|\}$/g, ""),
+  );
+  const result = $derived(isRunning(call) || call.status === "failed" ? "" : terminalText(call.text));
+</script>
+
+<div class="row">
+  <div class="grow">
+    <QuietLine
+      icon={call.hook ? "hook" : "tool"}
+      label={call.title}
+      running={call.status === "in_progress"}
+      {open}
+      {ontoggle}
+    >
+      {#snippet aside()}
+        <span class="glimpse detail clip">{glimpse}</span>
+        <Mishap {call} />
+      {/snippet}
+      <pre aria-label="Input"><Visible text={call.subject} /></pre>
+      {#if result}<pre class="result" aria-label="Result">{result}</pre>{/if}
+    </QuietLine>
+  </div>
+  <ChangedPill {session} {call} author={call.title} />
+</div>
+{#if remark(call)}<p class="remark detail"><Remark {call} /></p>{/if}
+
+<style>
+  .row {
+    align-items: start;
+  }
+
+  pre {
+    max-height: var(--pane);
+    overflow: auto;
+  }
+
+  .result {
+    margin-top: var(--s1);
+    padding-top: var(--s1);
+    border-top: var(--border);
+  }
+</style>
