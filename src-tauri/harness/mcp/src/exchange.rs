@@ -76,8 +76,10 @@ impl Question {
     }
 
     fn send(&mut self, result: ElicitResult) {
-        // The server may have stopped waiting.
-        _ = self.answer.take().map(|answer| answer.send(result));
+        if let Some(answer) = self.answer.take() {
+            // The server may have stopped waiting.
+            _ = answer.send(result);
+        }
     }
 }
 
