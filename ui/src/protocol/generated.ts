@@ -1011,7 +1011,7 @@ estimated: boolean,
 /**
  * Neither the server nor the user gave the window's size.
  */
-sizeAssumed: boolean, instructions: number, steering: number, conversation: number, toolResults: number, 
+sizeAssumed: boolean, instructions: number, steering: number, mcpTools: number, conversation: number, toolResults: number, 
 /**
  * The percentage of the window at which compaction starts, unless it is switched off.
  */

@@ -1,7 +1,8 @@
-<!-- The theme, the space that checkpoints take, and the logs. -->
+<!-- The theme, the space that checkpoints take, web search, and the logs. -->
 <script lang="ts">
   import Segments from "../parts/Segments.svelte";
   import { useApp } from "../state/context";
+  import SearchSection from "./search/SearchSection.svelte";
   import StorageSection from "./StorageSection.svelte";
 
   const app = useApp();
@@ -24,6 +25,12 @@
     <p class="soft">It can be set once the agent is running.</p>
   {/if}
 </section>
+{#if app.harness?.state === "running"}
+  <section class="stack" aria-label="Web search">
+    <h3>Web search</h3>
+    <SearchSection />
+  </section>
+{/if}
 <section class="row" aria-label="About">
   <div class="grow">
     <h3>Belay {app.settings?.version}</h3>
