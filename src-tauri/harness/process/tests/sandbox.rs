@@ -12,14 +12,19 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use belay_process::{Command, Ending, Environment, Jobs, Obstacle, Outcome, Sandbox};
+use parking_lot::{RwLock, RwLockReadGuard};
 use tempfile::TempDir;
 use tokio_util::sync::CancellationToken;
+
+/// Every sandbox hides the system's sockets, and cannot be built while one of them is being deleted.
+static SOCKETS: RwLock<()> = RwLock::new(());
 
 struct World {
     jobs: Jobs,
     sandbox: Sandbox,
     /// Holds the project and `outside`.
     top: TempDir,
+    shared: Option<RwLockReadGuard<'static, ()>>,
 }
 
 impl World {
@@ -29,6 +34,7 @@ impl World {
     }
 
     fn under(folder: impl AsRef<Path>) -> Self {
+        let shared = Some(SOCKETS.read_recursive());
         let top = tempfile::tempdir_in(fs::canonicalize(folder).unwrap()).unwrap();
         let project = top.path().join("the \"project\"");
         fs::create_dir(&project).unwrap();
@@ -36,7 +42,7 @@ impl World {
         Sandbox::availability(&project).unwrap();
         let variables = [("PATH", "/usr/bin:/bin"), ("GH_TOKEN", "secret"), ("https_proxy", "secret"), ("KEPT", "1")];
         let jobs = Jobs::new(Environment::inheriting(variables, [""; 0]));
-        Self { jobs, sandbox: Sandbox { project, ..Sandbox::default() }, top }
+        Self { jobs, sandbox: Sandbox { project, ..Sandbox::default() }, top, shared }
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -143,8 +149,11 @@ async fn a_project_inside_a_hidden_folder_still_works() {
 }
 
 #[tokio::test]
+#[expect(clippy::await_holding_lock, reason = "each test has a runtime of its own")]
 async fn the_hosts_listeners_and_processes_are_out_of_reach() {
-    let world = World::new();
+    let mut world = World::new();
+    world.shared = None;
+    let alone = SOCKETS.write();
     let tcp = TcpListener::bind("127.0.0.1:0").unwrap();
     let name = format!("belay-test-{}", std::process::id());
     let _abstract = UnixListener::bind_addr(&SocketAddr::from_abstract_name(&name).unwrap()).unwrap();
@@ -160,6 +169,16 @@ async fn the_hosts_listeners_and_processes_are_out_of_reach() {
         assert_eq!(outside.ending, Ending::Exited(0), "{line}");
         assert_ne!(world.run(&line).await.ending, Ending::Exited(0), "{line}");
     }
+    drop((world, alone));
+}
+
+#[tokio::test]
+async fn a_hook_gets_its_input_and_variables_inside() {
+    let (world, cancel) = (World::new(), CancellationToken::new());
+    let hook = world.command(r#"cat; echo "$FILE"; touch ../outside/made"#);
+    let outcome = world.jobs.run_hook(hook, b"input ", &[("FILE", "a\0b")], &cancel).await.unwrap();
+    assert_eq!((outcome.ending, &*outcome.stdout), (Ending::Exited(1), "input ab\n"));
+    assert!(outcome.stderr.contains("Read-only file system"));
 }
 
 #[tokio::test]

@@ -3,18 +3,28 @@
 : "${REAP_MARK:?}"
 trap '' HUP INT TERM
 
+# Each one's id and group.
 marked() {
     if [ -d /proc/self ]; then
-        grep -lszF "BELAY_JOB=$REAP_MARK" /proc/[0-9]*/environ | cut -d/ -f3
+        grep -lszF "BELAY_JOB=$REAP_MARK" /proc/[0-9]*/environ | cut -d/ -f3 | while read -r id; do
+            read -r status <"/proc/$id/stat" && set -- ${status##*) } && echo "$id $3"
+        done
     else
-        ps -axwwE -o pid= -o command= | awk 'index($0, "BELAY_JOB=" ENVIRON["REAP_MARK"]) { print $1 }'
+        ps -axwwE -o pid= -o pgid= -o command= | awk 'index($0, "BELAY_JOB=" ENVIRON["REAP_MARK"]) { print $1, $2 }'
     fi
+}
+
+# Those that a signal to the groups does not reach. Many programs take a second one as an order to skip their clean-up.
+strays() {
+    marked | while read -r id group; do
+        case " $REAP_GROUPS " in *" -$group "*) ;; *) echo "$id" ;; esac
+    done
 }
 
 # Succeeds if anything was there to take the signal.
 signal() {
     none=1
-    for target in $REAP_GROUPS $(marked); do
+    for target in $REAP_GROUPS $(strays); do
         kill -s "$1" -- "$target" && none=0
     done
     return $none
