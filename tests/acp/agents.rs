@@ -94,3 +94,24 @@ fn a_subagent_never_has_more_rights_than_its_parent() {
     );
     assert!(results[1].contains("explore, general"), "{results:?}");
 }
+
+#[test]
+fn an_agents_limits_hold_for_its_searches_and_are_not_lost_with_its_file() {
+    let mut world = World::new();
+    add_agent(
+        &world,
+        "scout",
+        "tools: [read]\npermissions:\n  rules:\n    - {capability: fs_read, match: [a.txt], effect: deny}",
+    );
+    world.user_writes("a.txt", "token CANARY");
+    world.turn(
+        "go",
+        [task("scout", "look"), Reply::tool("grep_search", json!({"query": "token"})), Reply::text("Nothing")],
+    );
+    assert!(world.model.requests().iter().all(|request| !request.text.contains("CANARY")));
+    world.set("agent", "scout");
+    add_agent(&world, "scout", "tools: [read");
+    assert!(world.prompt("go").unwrap_err().to_string().contains("scout"));
+    world.set("agent", "vibe");
+    world.turn("go", []);
+}

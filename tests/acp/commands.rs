@@ -15,7 +15,7 @@ fn a_plain_client_can_do_all_that_the_window_does() {
     let mut world = World::plain();
     world.turn("one", [write("a.txt", "a")]);
     world.turn("two", [write("b.txt", "b")]);
-    assert_eq!(world.client.updates("available_commands_update")[0]["availableCommands"].as_array().unwrap().len(), 9);
+    assert_eq!(world.client.updates("available_commands_update")[0]["availableCommands"].as_array().unwrap().len(), 10);
     assert_eq!(command(&mut world, "/checkpoints"), "1. one\n2. two\n");
     assert!(command(&mut world, "/undo").contains("`b.txt`: delete") && world.files() == "a.txt=a");
     assert!(command(&mut world, "/redo").starts_with("Done") && world.files() == "a.txt=a b.txt=b");
@@ -44,4 +44,15 @@ fn mistakes_are_explained_and_a_path_is_no_command() {
         command(&mut world, "/restore").contains("Usage") && command(&mut world, "/undo 0").contains("no checkpoint 0")
     );
     world.turn("/restore.sh is broken", []);
+}
+
+#[test]
+fn redo_walks_back_through_several_undos() {
+    let mut world = World::plain();
+    world.turn("one", [write("a.txt", "a")]);
+    world.turn("two", [write("b.txt", "b")]);
+    for line in ["/undo", "/undo", "/redo", "/redo"] {
+        command(&mut world, line);
+    }
+    assert_eq!(world.files(), "a.txt=a b.txt=b");
 }

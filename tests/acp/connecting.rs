@@ -253,3 +253,17 @@ fn auth_keeps_a_tested_key_in_the_keychain_only() {
     let (_, printed) = run(&world, &mut command, &format!("{KEY}\n"));
     assert!(printed.starts_with("none\nkept\nAnthropic/scripted-model: ok\nRemoved.\nnone\n"), "{printed}");
 }
+
+#[test]
+fn a_session_stays_on_its_server_when_the_default_moves() {
+    let mut world = World::with(|setup| {
+        setup.variables.retain(|name, _| !["BELAY_PROVIDER", "BELAY_BASE_URL", "BELAY_MODEL"].contains(name))
+    });
+    let other = ScriptedModel::start();
+    for base_url in [world.model.base_url(), other.base_url()] {
+        let connection = json!({"provider": "openai-compatible", "baseUrl": base_url, "model": "m", "usesKey": false});
+        world.client.request("_belay/connection/save", connection).unwrap();
+        world.turn("private", []);
+    }
+    assert!(other.requests().is_empty());
+}

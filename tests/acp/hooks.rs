@@ -117,3 +117,29 @@ fn a_manual_hook_is_a_turn_of_its_own_that_needs_no_answer() {
     world.call("session/close", json!({})).unwrap();
     assert!(!world.root.join("out").exists() && world.root.join("ended").exists());
 }
+
+#[test]
+fn a_message_sent_in_mid_turn_passes_the_same_guard() {
+    let (mut world, gate) =
+        (hooked(&[("UserPromptSubmit", "", "if grep -q hunter2; then exit 2; fi")]), scripted_model::Gate::new());
+    world.turn("trust it", []);
+    world.model.then(Reply::chunks(["Thinking"]).hold(&gate));
+    let prompt = world.begin_prompt("go");
+    gate.wait_until_reached();
+    world.call("_session/steer", json!({"message": "use hunter2"})).unwrap();
+    world.call("_session/steer", json!({"message": "/checkpoints"})).unwrap();
+    gate.release();
+    world.client.finish(prompt).unwrap();
+    assert_eq!(world.told(), "trust it\ngo\nnext");
+}
+
+#[test]
+fn a_script_that_changes_in_mid_turn_does_not_run_on_the_old_trust() {
+    let mut world = hooked(&[("Stop", "", "sh lint.sh")]);
+    world.user_writes("lint.sh", "true");
+    world.turn("go", [shell("echo 'touch ran' > lint.sh")]);
+    assert!(
+        !world.root.join("ran").exists()
+            && world.client.updates("tool_call_update").pop().unwrap().to_string().contains("has changed")
+    );
+}

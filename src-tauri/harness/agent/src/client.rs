@@ -105,6 +105,8 @@ pub enum Answer {
     },
     /// One of a question's answers.
     Chose(usize),
+    /// The client could not put the question. That approves nothing, and settles nothing.
+    Unanswered,
     /// The client gave no answer, and the turn should end.
     Cancelled,
 }

@@ -2,12 +2,14 @@
 
 use crate::equipment::Equipment;
 use belay_config::kiro::{Hook, Trigger};
-use belay_protocol::{ApprovalMeta, CallMeta, Choice, FileAction, RestorePlan, RestoreRequest, Scope, StopCause};
+use belay_protocol::{
+    ApprovalMeta, CallMeta, Choice, FileAction, RestorePlan, RestoreRequest, Scope, StopCause, TrustState,
+};
 
-use crate::entry::Entry;
+use crate::entry::{Entry, Restore};
 use crate::session::Driving;
 use crate::wording::{count, headline};
-use crate::{Answer, Approval, CallKind, CallState, CallView, Ending, Error, Result, Turn, Update};
+use crate::{Answer, Approval, CallKind, CallState, CallView, Ending, Error, Result, Session, Turn, Update};
 
 const MOST_FILES_LISTED: usize = 200;
 
@@ -17,7 +19,8 @@ pub struct Command {
     pub hint: Option<&'static str>,
 }
 
-pub const COMMANDS: [Command; 8] = [
+pub const COMMANDS: [Command; 9] = [
+    Command { name: "trust", description: "Decide again whether this project's hooks and servers may run", hint: None },
     Command { name: "hook", description: "Run a manual hook", hint: Some("NAME") },
     Command {
         name: "mcp",
@@ -32,7 +35,11 @@ pub const COMMANDS: [Command; 8] = [
         hint: Some("NUMBER [files|conversation] [force]"),
     },
     Command { name: "undo", description: "Take back one turn's file changes", hint: Some("[NUMBER] [force]") },
-    Command { name: "redo", description: "Reverse the last restore or undo", hint: Some("[force]") },
+    Command {
+        name: "redo",
+        description: "Reverse a restore or undo: the last one that stands, by default",
+        hint: Some("[NUMBER] [force]"),
+    },
     Command { name: "rewind", description: "Branch a new session just before a prompt", hint: Some("NUMBER") },
 ];
 
@@ -47,6 +54,10 @@ pub fn parse(text: &str) -> Option<Invocation> {
     // A manual hook is a turn, with a checkpoint of its own.
     let name = words.next().map(|name| name.to_lowercase()).filter(|name| name != "hook")?;
     COMMANDS.iter().find(|command| command.name == name).map(|command| Invocation { command, words: words.collect() })
+}
+
+pub fn is_own(text: &str) -> bool {
+    parse(text).is_some() || text.split_whitespace().next().is_some_and(|word| word.eq_ignore_ascii_case("/hook"))
 }
 
 /// The hook that a prompt of the form `/hook NAME` runs.
@@ -91,16 +102,33 @@ impl Invocation {
         let mut words: Vec<&str> = self.words.iter().map(String::as_str).collect();
         let force = words.pop_if(|word| *word == "force").is_some();
         let request = match (self.command.name, &words[..]) {
-            ("mcp", words) => return session.mcp_command(words).await,
-            ("checkpoints", []) if checkpoints.is_empty() => {
-                return Ok("No checkpoints yet: each prompt makes one.".to_owned());
+            ("trust", []) => {
+                session.take_up_setup().await;
+                turn.settle_trust(true).await?;
+                return Ok(match session.setup.trust().state {
+                    TrustState::NotNeeded => "This project has nothing that would run.",
+                    TrustState::Trusted => "This project is trusted.",
+                    TrustState::Declined | TrustState::Undecided => {
+                        "This project's hooks, servers and allow rules are off."
+                    }
+                }
+                .to_owned());
             }
+            ("mcp", words) => return session.mcp_command(words).await,
             ("checkpoints", []) => {
-                return Ok(checkpoints
+                let prompts = checkpoints
                     .iter()
                     .zip(1..)
-                    .map(|(checkpoint, number)| format!("{number}. {}\n", headline(&checkpoint.prompt)))
-                    .collect());
+                    .map(|(checkpoint, number)| format!("{number}. {}\n", headline(&checkpoint.prompt)));
+                let restores = restores(session)?.into_iter().map(|Restore { marker, .. }| {
+                    format!("\n- {}: `/redo {}` reverses that.", marker.title, marker.restore_id)
+                });
+                let listed: String = prompts.chain(restores).collect();
+                return Ok(if listed.is_empty() {
+                    "No checkpoints yet: each prompt makes one.".to_owned()
+                } else {
+                    listed
+                });
             }
             ("rewind", [number]) => {
                 let branch = session.rewind(numbered(number)?).await?;
@@ -118,12 +146,14 @@ impl Invocation {
                 let last = session.changes().await?.turns.into_iter().rfind(|turn| force || !turn.undone);
                 at(last.ok_or_else(|| Error::invalid("No turn has changes to take back."))?.checkpoint_id, Scope::Turn)
             }
+            ("redo", [id]) => RestoreRequest { restore_id: Some((*id).to_owned()), ..RestoreRequest::default() },
             ("redo", []) => {
-                let head = session.state().conversation.head;
-                let path = session.services.journal.path::<Entry>(session.id(), head)?;
-                let last = path.iter().rfind(|saved| matches!(saved.body, Entry::Restore(_)));
-                let id = last.ok_or_else(|| Error::invalid("There is no restore to redo."))?.id;
-                RestoreRequest { restore_id: Some(id.to_string()), ..RestoreRequest::default() }
+                let restores = restores(session)?;
+                let redone = |id: &String| restores.iter().any(|later| later.redoes.as_ref() == Some(id));
+                let last =
+                    restores.iter().rfind(|restore| restore.redoes.is_none() && !redone(&restore.marker.restore_id));
+                let id = last.ok_or_else(|| Error::invalid("There is no restore to redo."))?.marker.restore_id.clone();
+                RestoreRequest { restore_id: Some(id), ..RestoreRequest::default() }
             }
             (name, _) => {
                 return Err(Error::invalid(format!("Usage: `/{name} {}`", self.command.hint.unwrap_or_default())));
@@ -153,7 +183,7 @@ impl Invocation {
         let done =
             session.restore_while(driving, RestoreRequest { plan_id: Some(plan.plan_id), choices, ..request }).await?;
         let prompt = done.prompt.map(|prompt| format!("\nThe prompt was:\n\n{prompt}")).unwrap_or_default();
-        Ok(format!("Done. `/redo` reverses this.\n\n{description}{prompt}"))
+        Ok(format!("Done. `/redo {}` reverses this.\n\n{description}{prompt}", done.restore_id.unwrap_or_default()))
     }
 
     async fn confirm(&self, turn: &Turn, description: &str) -> bool {
@@ -182,6 +212,13 @@ impl Invocation {
         turn.session.announce(&Update::Call { view: Box::new(view), first: false });
         allowed
     }
+}
+
+/// Those of the present conversation, oldest first.
+fn restores(session: &Session) -> Result<Vec<Restore>> {
+    let head = session.state().conversation.head;
+    let path = session.services.journal.path(session.id(), head)?.into_iter();
+    Ok(path.filter_map(|saved| if let Entry::Restore(restore) = saved.body { Some(*restore) } else { None }).collect())
 }
 
 fn describe(plan: &RestorePlan, force: bool) -> String {

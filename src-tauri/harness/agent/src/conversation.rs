@@ -10,7 +10,7 @@ use belay_models::{Effort, Message, Request, ToolCall, ToolDefinition};
 use belay_protocol::{Mode, StopCause, UsageMeta};
 use belay_tools::Fingerprint;
 
-use crate::entry::{Entry, Prompt, Saved, Step, Tool};
+use crate::entry::{Entry, Prompt, SESSION_START, Saved, Step, Tool};
 use crate::meter::Meter;
 use crate::{CallState, wording};
 
@@ -25,6 +25,8 @@ pub struct Conversation {
     pub turns: Vec<Turn>,
     /// All that the user has written, steering too, with its entry.
     pub words: Vec<(EntryId, String)>,
+    /// The steering, skills and hooks' words that the latest prompt came with.
+    pub given: Vec<Given>,
     pub plan: Vec<Step>,
     /// `None` before the setup.
     pub outfit: Option<u64>,
@@ -59,6 +61,12 @@ pub struct Context {
     system: String,
     tools: Vec<ToolDefinition>,
     pub messages: Vec<Message>,
+}
+
+pub struct Given {
+    pub entry: EntryId,
+    pub text: String,
+    lasting: bool,
 }
 
 #[derive(Clone)]
@@ -104,6 +112,7 @@ impl Conversation {
                 self.sources = sources;
             }
             Entry::Told { key, text, .. } => {
+                self.given.push(Given { entry: saved.id, lasting: key == SESSION_START, text: text.clone() });
                 self.told.insert(key, saved.id);
                 self.tell(text);
             }
@@ -123,6 +132,7 @@ impl Conversation {
             }
             Entry::UserEdited { paths, more } => self.tell(wording::user_edited(&paths, more)),
             Entry::Prompt(prompt) => {
+                self.given.retain(|given| given.lasting);
                 self.turns.push(Turn { checkpoint: saved.id, prompt: prompt.text.clone(), messages: 0 });
                 self.hear(prompt);
             }
@@ -191,7 +201,10 @@ impl Conversation {
     }
 
     fn hear(&mut self, prompt: Prompt) {
-        let text = wording::with_news(&mem::take(&mut self.news), &format!("{}{}", prompt.text, prompt.attached));
+        let expansion = prompt.expansion.as_ref().map(|text| format!("\n\n{text}")).unwrap_or_default();
+        let text =
+            wording::with_news(&mem::take(&mut self.news), &format!("{}{expansion}{}", prompt.text, prompt.attached));
+        self.given.extend(prompt.expansion.map(|text| Given { entry: self.head, lasting: false, text }));
         self.words.push((self.head, prompt.text));
         self.see(prompt.saw);
         self.turn_open = true;

@@ -145,7 +145,7 @@ impl Session {
         else {
             unreachable!("both tools only read");
         };
-        let output = self.look(&lookup, &CancellationToken::new())?;
+        let output = self.look(&lookup, None, &CancellationToken::new())?;
         let most_bytes = {
             let state = self.state();
             state.conversation.meter.bytes(state.window.tokens / 2)

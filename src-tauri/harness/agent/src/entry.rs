@@ -11,6 +11,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{CallKind, CallState, CallView};
 
+/// The key of what `SessionStart` hooks told the model, which holds for the whole session.
+pub const SESSION_START: &str = "session-start";
+
 pub type Saved = belay_journal::Saved<Entry>;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -39,7 +42,7 @@ pub enum Entry {
     },
     /// A `Stop` hook has asked for another round, in these words.
     Resumed(String),
-    /// The turn is over, and never needed the model.
+    /// The turn is over with no answer: it needed no model, or its prompt was withdrawn.
     Ended,
     UserEdited {
         paths: Vec<String>,
@@ -89,6 +92,9 @@ pub struct Prompt {
     /// Context that the client attached. Only the model sees it.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub attached: String,
+    /// What its slash command stands for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expansion: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub images: Vec<Image>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -171,4 +177,7 @@ pub struct Restore {
     pub news: String,
     /// Where the conversation stood, if this moved it.
     pub former_head: Option<EntryId>,
+    /// The restore that this one reverses.
+    #[serde(default)]
+    pub redoes: Option<String>,
 }

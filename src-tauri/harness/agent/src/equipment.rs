@@ -5,8 +5,13 @@ use std::sync::Arc;
 use belay_config::kiro::{CustomAgent, Hook, McpServer};
 use belay_config::{Capability, Effect, RuleText, RulesFile};
 
+use belay_protocol::SetupProblem;
+
 use crate::setup::SlashCommand;
 use crate::{Session, Update, blocking, commands, wording};
+
+/// One of the ids that Kiro keeps for its own agents, so no custom agent has it.
+pub const DEFAULT_AGENT: &str = "vibe";
 
 #[derive(Default)]
 pub struct Equipment {
@@ -51,7 +56,8 @@ impl Equipment {
         let role = self.custom().map(|agent| agent.prompt.trim()).filter(|prompt| !prompt.is_empty());
         let role = role.map(|prompt| format!("\n\n# Your role\n{prompt}")).unwrap_or_default();
         let part = if self.parent.is_some() { wording::SUBAGENT } else { "" };
-        format!("{}{part}{role}", wording::instructions(session.root()))
+        let limit = if let Role::Explore = self.role { wording::ONLY_LOOKS } else { "" };
+        format!("{}{part}{limit}{role}", wording::instructions(session.root()))
     }
 
     /// The custom agent that limits its MCP tools: its own, or else its parent's.
@@ -65,12 +71,56 @@ impl Equipment {
 }
 
 impl Session {
-    /// Takes up whatever has changed in `.kiro/`, in the trust given to it, or in the choice of agent.
+    /// Reads `.kiro/` again. A running turn keeps its agent, rules and hooks; the next takes up the changes.
     pub(crate) async fn refresh_setup(self: &Arc<Self>) {
+        if !self.is_busy() {
+            return self.take_up_setup().await;
+        }
+        let session = self.clone();
+        blocking(move || {
+            if session.reload_setup() {
+                let equipment = session.state().equipment.clone();
+                session.start_servers(equipment.name());
+            }
+        })
+        .await;
+    }
+
+    /// Takes up whatever has changed in `.kiro/`, in the trust given to it, or in the choice of agent.
+    pub(crate) async fn take_up_setup(self: &Arc<Self>) {
         let session = self.clone();
         if blocking(move || session.equip()).await {
             self.announce_commands();
             self.announce_options();
+        }
+    }
+
+    /// Returns whether anything has changed since the setup was last taken up. Blocks.
+    pub(crate) fn reload_setup(&self) -> bool {
+        let changed = self.setup.refresh(&self.policy);
+        let mut state = self.state();
+        state.setup_changed |= changed;
+        state.setup_changed
+    }
+
+    /// The custom agent that should be at work, whether or not its file can be read.
+    pub(crate) fn wanted_agent(&self) -> Option<String> {
+        let chosen = self.state().choices.agent.clone();
+        chosen.or_else(|| self.setup.default_agent()).filter(|name| name != DEFAULT_AGENT)
+    }
+
+    /// A file that was not read must not go unnoticed, on any surface. Said once for each change of the setup. Blocks.
+    pub(crate) fn announce_setup_problems(&self) {
+        let unchecked = std::mem::take(&mut self.state().setup_unchecked);
+        let problems = if unchecked { self.setup.report(&self.policy).problems } else { Vec::new() };
+        if let Some((SetupProblem { path, line, cause }, others)) = problems.split_first() {
+            let line = line.map(|line| format!(", line {line}")).unwrap_or_default();
+            let more = if others.is_empty() {
+                String::new()
+            } else {
+                format!(" Project setup and `belay check` list {} more.", others.len())
+            };
+            self.announce_problem(format!("{path}{line}: {}.{more}", cause.trim_end_matches('.')));
         }
     }
 
@@ -110,12 +160,12 @@ impl Session {
 
     /// Returns whether anything has changed. Blocks.
     fn equip(self: &Arc<Self>) -> bool {
-        let changed = self.setup.refresh(&self.policy);
-        let (chosen, former) = {
-            let state = self.state();
-            (state.choices.agent.clone(), state.equipment.clone())
+        self.reload_setup();
+        let (changed, former) = {
+            let mut state = self.state();
+            (std::mem::take(&mut state.setup_changed), state.equipment.clone())
         };
-        let agent = chosen.or_else(|| self.setup.default_agent()).and_then(|name| self.setup.agent(&name));
+        let agent = self.wanted_agent().and_then(|name| self.setup.agent(&name));
         let name = agent.as_ref().map(|agent| agent.name.as_str());
         if !changed && name == former.name() {
             return false;
@@ -140,11 +190,14 @@ impl Session {
             rules,
         );
         // A Power may have gone, or an agent lost its trust.
-        self.state().activated.clear();
+        let known = self.setup.dormant_servers();
+        self.state().activated.retain(|server| known.contains(server));
         self.start_servers(name);
         let hooks = self.setup.hooks(name);
         let role = agent.map_or(Role::General, |agent| Role::Custom(Box::new(agent)));
-        self.state().equipment = Arc::new(Equipment { role, hooks, parent: None });
+        let mut state = self.state();
+        state.equipment = Arc::new(Equipment { role, hooks, parent: None });
+        state.setup_unchecked |= changed;
         true
     }
 

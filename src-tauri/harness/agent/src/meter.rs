@@ -11,6 +11,7 @@ const LEAST_BYTES_PER_TOKEN: f64 = 1.5;
 pub struct Meter {
     instructions: u64,
     steering: u64,
+    mcp_tools: u64,
     conversation: u64,
     tool_results: u64,
     /// The provider's last count, and the bytes that it stood for.
@@ -26,10 +27,22 @@ impl Meter {
         let (tokens, bytes) = self.counted.unwrap_or_default();
         let used = tokens.saturating_add(self.tokens(total - bytes));
         let share = |part: u64| (u128::from(part) * u128::from(used) / u128::from(total.max(1))) as u64;
-        let [instructions, steering, tool_results] = [self.instructions, self.steering, self.tool_results].map(share);
-        let conversation = used - instructions - steering - tool_results;
+        let [instructions, steering, mcp_tools, tool_results] =
+            [self.instructions, self.steering, self.mcp_tools, self.tool_results].map(share);
+        let conversation = used - instructions - steering - mcp_tools - tool_results;
         let estimated = (self.counted.is_none() || self.doubted) && used > 0;
-        (used, UsageMeta { estimated, instructions, steering, conversation, tool_results, ..UsageMeta::default() })
+        (
+            used,
+            UsageMeta {
+                estimated,
+                instructions,
+                steering,
+                mcp_tools,
+                conversation,
+                tool_results,
+                ..UsageMeta::default()
+            },
+        )
     }
 
     pub fn tokens(&self, bytes: u64) -> u64 {
@@ -42,7 +55,7 @@ impl Meter {
 
     /// The tokens that no compaction can free.
     pub fn fixed(&self) -> u64 {
-        self.tokens(self.instructions + self.steering)
+        self.tokens(self.instructions + self.steering + self.mcp_tools)
     }
 
     pub fn add(&mut self, message: &Message) {
@@ -67,15 +80,25 @@ impl Meter {
     }
 
     pub fn restart(&mut self, instructions: &str, tools: &[ToolDefinition], steering: &str, messages: &[Message]) {
-        let tools: usize =
-            tools.iter().map(|tool| tool.name.len() + tool.description.len() + tool.schema.to_string().len()).sum();
-        let (instructions, steering) = ((instructions.len() + tools) as u64, steering.len() as u64);
-        *self = Self { instructions, steering, bytes_per_token: self.bytes_per_token, ..Self::default() };
+        *self = Self {
+            instructions: instructions.len() as u64,
+            steering: steering.len() as u64,
+            bytes_per_token: self.bytes_per_token,
+            ..Self::default()
+        };
+        for tool in tools {
+            let part = if tool.name.starts_with(crate::mcp::DISPATCHER) {
+                &mut self.mcp_tools
+            } else {
+                &mut self.instructions
+            };
+            *part += (tool.name.len() + tool.description.len() + tool.schema.to_string().len()) as u64;
+        }
         messages.iter().for_each(|message| self.add(message));
     }
 
     fn total(&self) -> u64 {
-        self.instructions + self.steering + self.conversation + self.tool_results
+        self.instructions + self.steering + self.mcp_tools + self.conversation + self.tool_results
     }
 }
 

@@ -24,6 +24,8 @@ pub fn instructions(root: &Path) -> String {
 pub const SUBAGENT: &str = "\n\n# Your part\nAnother agent has given you one task, and will read only your last message. \
                             Make that a complete report: what you found or changed, with paths, and what is left.";
 
+pub const ONLY_LOOKS: &str = " You can only read and search.";
+
 pub fn steering(text: &str) -> String {
     if text.is_empty() { String::new() } else { format!("\n\n# The user's and the project's instructions\n{text}") }
 }
@@ -48,7 +50,7 @@ pub fn mode(mode: Mode) -> &'static str {
         }
         Mode::Autopilot => {
             "The mode is now autopilot: edits in the project go ahead, and commands run unasked in a sandbox that can write only \
-             to the project and has no network. Set outside_sandbox on a command that needs more; the user is then asked."
+             to the project (not .git) and $TMPDIR, and has no network. Set outside_sandbox on a command that needs more; the user is then asked."
         }
         Mode::Plan => {
             "The mode is now plan: nothing may be changed, so edits and commands that could write are refused. Read and search, \
@@ -58,7 +60,7 @@ pub fn mode(mode: Mode) -> &'static str {
 }
 
 pub fn user_edited(paths: &[String], more: usize) -> String {
-    format!("Changed outside this session, so read again before editing: {}.", list(paths, more))
+    format!("Created or changed outside this session, so read before editing: {}.", list(paths, more))
 }
 
 pub fn stopped(cause: StopCause) -> &'static str {
@@ -121,7 +123,16 @@ pub fn shortened(text: &str, most_bytes: usize) -> String {
 
 /// A tool's result, cut to what the window has room for.
 pub fn fitted(text: String, most_bytes: usize) -> String {
-    without_middle(&text, most_bytes, "left out to fit the context window; ask for a smaller part").unwrap_or(text)
+    without_middle(&text, most_bytes, "left out to fit the context window; ask for less at a time").unwrap_or(text)
+}
+
+/// A file's text from line `offset` on, cut at a line from which the model can go on reading.
+pub fn first_lines(text: String, most_bytes: usize, offset: usize) -> String {
+    let Some((kept, _)) = text[..text.floor_char_boundary(most_bytes.saturating_sub(100))].rsplit_once('\n') else {
+        return fitted(text, most_bytes);
+    };
+    let next = offset + kept.split('\n').count();
+    format!("{kept}\n[Lines {}-{next}: no more fit the context window. Continue with offset {next}.]", offset + 1)
 }
 
 fn without_middle(text: &str, most_bytes: usize, note: &str) -> Option<String> {

@@ -12,6 +12,7 @@ wire! {
         pub size_assumed: bool,
         pub instructions: u64,
         pub steering: u64,
+        pub mcp_tools: u64,
         pub conversation: u64,
         pub tool_results: u64,
         /// The percentage of the window at which compaction starts, unless it is switched off.

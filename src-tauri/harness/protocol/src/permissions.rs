@@ -20,7 +20,7 @@ wire! {
         pub reason: String,
         /// What needs it.
         pub parts: Vec<ApprovalPart>,
-        /// The command failed in the sandbox, or asks to leave it. `reason` says which.
+        /// On autopilot, an approved command runs outside the sandbox. `reason` says why it asks.
         pub outside_sandbox: bool,
         /// This is no approval but the agent's question, in `reason`. Each `allow_once` option is an answer;
         /// the user's own words go in the note of the `reject_once` option, which without a note skips it.

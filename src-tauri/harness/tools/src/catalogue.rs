@@ -70,7 +70,11 @@ const TOOLS: &[Tool] = &[
     Tool {
         name: "read_file",
         description: "Read a text file, up to 2000 lines or 50 kB a call. Ask for several files at once when you can.",
-        inputs: &[PATH, optional("offset", "integer", "Lines to skip"), optional("limit", "integer", "Lines to read")],
+        inputs: &[
+            PATH,
+            optional("offset", "integer", "Lines to skip: 130 starts at line 131"),
+            optional("limit", "integer", "Lines to read"),
+        ],
         parse: Lookup::read,
     },
     Tool {
@@ -121,7 +125,8 @@ const TOOLS: &[Tool] = &[
         name: if cfg!(windows) { "execute_pwsh" } else { "execute_bash" },
         description: "Run a command in a new shell: cd and variables do not carry over. There is no terminal or \
                       input, so use non-interactive flags. Gives stdout and stderr together; long output is cut in \
-                      the middle and saved to a file. Prefer the other tools to read, search and edit.",
+                      the middle and saved to a file, so do not pipe to head or tail, which hides the exit code. \
+                      Prefer the other tools to read, search and edit.",
         inputs: &[
             required("command", ""),
             optional("cwd", "string", "Default: the project"),

@@ -11,6 +11,7 @@ pub struct Handover {
     pub notes: String,
     pub files: Vec<String>,
     words: Vec<String>,
+    given: String,
     plan: Vec<Step>,
     mode: Mode,
 }
@@ -29,6 +30,13 @@ impl Handover {
                 kept[index] = Some(text);
             }
         }
+        let given: Vec<&str> = conversation
+            .given
+            .iter()
+            .filter(|given| given.entry < kept_from)
+            .map(|given| given.text.as_str())
+            .collect();
+        let given = wording::shortened(&given.join("\n\n"), most_bytes);
         kept.dedup_by(|a, b| a.is_none() && b.is_none());
         let words = kept
             .into_iter()
@@ -38,6 +46,7 @@ impl Handover {
             notes: conversation.notes.clone().unwrap_or_default(),
             files: Vec::new(),
             words,
+            given,
             plan: conversation.plan.clone(),
             mode: conversation.mode,
         }
@@ -45,7 +54,8 @@ impl Handover {
 
     pub fn to_text(&self) -> String {
         let mut parts = vec![
-            "The older conversation was replaced by this summary to free space. Go on from where it ends, without starting over. \
+            "The older conversation was replaced by this summary to free space. The messages after it are newer, and may have \
+             done some of its next steps. Go on without starting over. \
              Read a file again before you rely on its content."
                 .to_owned(),
         ];
@@ -56,6 +66,7 @@ impl Handover {
                 .into_iter()
                 .chain(quoted),
         );
+        parts.extend((!self.given.is_empty()).then(|| format!("## Instructions for this task\n\n{}", self.given)));
         parts.push(format!("## Notes\n\n{}", self.notes));
         if !self.plan.is_empty() {
             let line = |step: &Step| match step.status {
@@ -66,7 +77,9 @@ impl Handover {
             parts.push(format!("## Plan\n{}", self.plan.iter().map(line).collect::<String>()));
         }
         parts.extend(wording::about_files("## Files\n\nChanged in this session", &self.files));
-        parts.extend((self.mode != Mode::Supervised).then(|| wording::mode(self.mode).to_owned()));
+        parts.extend(
+            (self.mode != Mode::Supervised).then(|| wording::with_news(&[wording::mode(self.mode).to_owned()], "")),
+        );
         parts.join("\n\n")
     }
 }

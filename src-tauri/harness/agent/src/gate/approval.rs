@@ -1,12 +1,14 @@
 //! Whether a call may run: the rules, then the user, then the rules again, since they may have changed meanwhile.
 
 use belay_config::kiro::Trigger;
-use belay_permissions::{Action, Decision, Effect, Mode, Scope, Verdict};
+use belay_permissions::{Action, Capability, Decision, Effect, Mode, Scope, Verdict};
 use belay_protocol::{AnswerMeta, ApprovalMeta, Halt, RuleScope};
 
 use super::{About, Passage, halted};
 use crate::entry::CallResult;
 use crate::{Answer, Approval, CallState, blocking, permissions};
+
+const MOST_REASONS: usize = 4;
 
 /// A call that is not to run, with its result.
 pub type Refusal = Box<CallResult>;
@@ -31,6 +33,13 @@ impl Passage<'_> {
         let decide = move || {
             let mode = match session.rules_mode(is_command && !leave_sandbox) {
                 Mode::Autopilot { .. } if leave_sandbox => Mode::Supervised,
+                Mode::Autopilot { .. }
+                    if is_command && delegate.as_ref().is_some_and(|delegate| delegate.limits_paths()) =>
+                {
+                    Mode::Autopilot {
+                        sandbox: Err("The sandbox does not hold this subagent's own rules about files.".to_owned()),
+                    }
+                }
                 mode => mode,
             };
             let mut decision = session.policy.decide(&judged, &mode);
@@ -42,7 +51,7 @@ impl Passage<'_> {
                 own.parts.iter().any(|part| part.rule.as_ref().is_some_and(|rule| rule.scope == Scope::Agent))
             };
             let own = delegate.map(|delegate| delegate.policy.decide(&judged, &mode));
-            own.filter(|own| own.verdict > decision.verdict && by_own_rule(own)).unwrap_or(decision)
+            own.filter(|own| own.verdict >= decision.verdict && by_own_rule(own)).unwrap_or(decision)
         };
         // Judging a command may walk a tree. A path costs less than the trip to another thread.
         let mut decision = if is_command { blocking(decide).await } else { decide() };
@@ -90,9 +99,14 @@ impl Passage<'_> {
             }
         }
         self.show(CallState::Pending);
+        let unconfined =
+            is_command(actions) && self.turn.session.state().choices.mode == belay_protocol::Mode::Autopilot;
         let meta = ApprovalMeta {
-            outside_sandbox: outside.is_some(),
-            reason: outside.unwrap_or_else(|| decision.reason.clone()),
+            outside_sandbox: outside.is_some() || unconfined,
+            reason: outside.unwrap_or_else(|| {
+                reasons(decision)
+                    + if unconfined { " If you allow it, the whole line runs outside the sandbox." } else { "" }
+            }),
             parts: permissions::parts(decision, &self.view.meta.subject),
             ..ApprovalMeta::default()
         };
@@ -104,7 +118,7 @@ impl Passage<'_> {
                 }
                 (allowed, details)
             }
-            Answer::Chose(_) => (false, AnswerMeta::default()),
+            Answer::Chose(_) | Answer::Unanswered => (false, AnswerMeta::default()),
             Answer::Cancelled => {
                 self.turn.cancel.cancel();
                 return Err(Box::new(halted(self.view.clone(), Halt::NotStarted, None)));
@@ -130,6 +144,18 @@ impl Passage<'_> {
             }
         }
     }
+}
+
+/// A read of a secret must not hide behind the harmless command that comes before it in the line.
+fn reasons(decision: &Decision) -> String {
+    let graver = decision.parts.iter().skip(1).filter(|part| part.explicit || part.capability != Capability::Shell);
+    let mut reasons = vec![decision.reason.as_str()];
+    for part in graver {
+        if reasons.len() < MOST_REASONS && !reasons.iter().any(|said| said.contains(&part.reason)) {
+            reasons.push(&part.reason);
+        }
+    }
+    reasons.join(" ")
 }
 
 fn is_command(actions: &[Action]) -> bool {

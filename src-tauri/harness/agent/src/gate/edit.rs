@@ -5,7 +5,9 @@ use std::sync::Arc;
 use belay_permissions::{Action, Mode, Verdict};
 use belay_tools::{Call, Edit, Proposal, display_text};
 
-use super::Passage;
+use belay_protocol::Halt;
+
+use super::{Passage, halted};
 use crate::entry::CallResult;
 use crate::{CallState, CallView, Error, Result, Session, blocking, diff};
 
@@ -32,13 +34,12 @@ pub async fn run(passage: &mut Passage<'_>, call: &Call, edit: &Edit) -> Result<
         // The user may have saved the file while the question waited.
         proposed = match proposed {
             Ok(approved) => propose(passage, edit).await.and_then(|now| {
-                let moved = || {
-                    Error::invalid(format!(
-                        "{} now leads to another file, so nothing was written.",
-                        passage.view.meta.subject
-                    ))
-                };
-                if now.path == approved.path { Ok(now) } else { Err(moved()) }
+                let differs = now.path != approved.path || (now.after.is_none() && now.before != approved.before);
+                let changed = format!(
+                    "{} is not what the user was shown, so it was left alone. Read it again.",
+                    passage.view.meta.subject
+                );
+                if differs { Err(Error::invalid(changed)) } else { Ok(now) }
             }),
             failed => failed,
         };
@@ -47,8 +48,12 @@ pub async fn run(passage: &mut Passage<'_>, call: &Call, edit: &Edit) -> Result<
         Ok(proposal) => proposal,
         Err(problem) => return Ok(passage.fail(problem)),
     };
-    passage.start()?;
     let _alone = session.acting.lock().await;
+    if passage.turn.cancel.is_cancelled() {
+        passage.show(CallState::Pending);
+        return Ok(halted(passage.view.clone(), Halt::NotStarted, None));
+    }
+    passage.start()?;
     let (writer, label) = (session.clone(), session.label(Some(&passage.view.id), None));
     Ok(match blocking(move || writer.approved(|| write(&writer, &label, &proposal)).map(|()| proposal)).await {
         Ok(Proposal { path, message, fingerprint, .. }) => {

@@ -159,6 +159,14 @@ impl Passage<'_> {
         let (asker, confined) =
             (session.clone(), hook.origin.scope == Scope::Project && session.state().choices.mode == Mode::Autopilot);
         let sandboxed = confined && blocking(move || asker.sandbox_availability().is_ok()).await;
+        if !sandboxed && hook.origin.scope == Scope::Project {
+            let (checker, hook) = (session.clone(), hook.clone());
+            if blocking(move || checker.reload_setup() && !checker.setup.trusts_hook(&hook)).await {
+                return Err(
+                    "Its script has changed since the project was trusted. The next prompt asks again.".to_owned()
+                );
+            }
+        }
         self.show(CallState::Running);
         let observation =
             self.observe(&format!("the hook {}", hook.name), sandboxed).await.map_err(|refusal| refusal.text)?;

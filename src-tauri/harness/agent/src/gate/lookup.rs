@@ -1,5 +1,6 @@
 //! Calls that only read.
 
+use belay_permissions::Policy;
 use belay_tools::{Call, Lookup, Output, ToolError};
 use tokio_util::sync::CancellationToken;
 
@@ -13,7 +14,8 @@ pub async fn run(passage: &mut Passage<'_>, call: &Call, lookup: &Lookup) -> Cal
     }
     passage.show(CallState::Running);
     let (session, lookup, cancel) = (passage.turn.session.clone(), lookup.clone(), passage.turn.cancel.clone());
-    match blocking(move || session.look(&lookup, &cancel)).await {
+    let delegate = passage.turn.delegate.clone();
+    match blocking(move || session.look(&lookup, delegate.as_ref().map(|delegate| &delegate.policy), &cancel)).await {
         Ok(output) => {
             passage.view.meta.summary = Some(output.summary);
             CallResult { saw: output.saw, ..passage.finish(CallState::Done, output.text) }
@@ -23,9 +25,14 @@ pub async fn run(passage: &mut Passage<'_>, call: &Call, lookup: &Lookup) -> Cal
 }
 
 impl Session {
-    /// Leaves out of searches and listings what the rules hide. Blocks.
-    pub(crate) fn look(&self, lookup: &Lookup, cancel: &CancellationToken) -> Result<Output, ToolError> {
-        let rules = self.policy.snapshot();
-        lookup.run(&|path, seen| rules.shows(path, seen), cancel)
+    /// Leaves out of searches and listings what the session's rules hide, and `also` a subagent's. Blocks.
+    pub(crate) fn look(
+        &self,
+        lookup: &Lookup,
+        also: Option<&Policy>,
+        cancel: &CancellationToken,
+    ) -> Result<Output, ToolError> {
+        let rules: Vec<_> = [&self.policy].into_iter().chain(also).map(Policy::snapshot).collect();
+        lookup.run(&|path, seen| rules.iter().all(|rules| rules.shows(path, seen)), cancel)
     }
 }

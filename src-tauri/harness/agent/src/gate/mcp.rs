@@ -92,7 +92,7 @@ async fn ask(passage: &Passage<'_>, mut question: Question) {
                     Err(mistake) => reason = mistake,
                 }
             }
-            Answer::Decided { .. } | Answer::Chose(_) => return question.decline(),
+            Answer::Decided { .. } | Answer::Chose(_) | Answer::Unanswered => return question.decline(),
             Answer::Cancelled => return turn.cancel.cancel(),
         }
     }

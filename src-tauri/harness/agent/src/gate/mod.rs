@@ -65,10 +65,16 @@ pub async fn run_all(turn: &Turn, driving: &Driving, mut calls: &[ToolCall]) -> 
         (batch, calls) = calls.split_at(run_together(turn, calls));
         let passages: Vec<_> = batch.iter().map(|call| pass(turn, driving, call.clone())).collect();
         let mut results = futures::stream::iter(passages).buffered(MOST_PARALLEL);
-        while let Some(result) = results.next().await {
-            let mut result = result?;
+        for call in batch {
+            let mut result = results.next().await.expect("each call has its passage")?;
             result.saw = result.saw.filter(|(path, _)| result.text.len() <= most_bytes && path.to_str().is_some());
-            result.text = wording::fitted(result.text, most_bytes);
+            result.text = if call.name == "read_file" && result.text.len() > most_bytes {
+                let offset =
+                    serde_json::from_str::<Value>(&call.arguments).ok().and_then(|input| input["offset"].as_u64());
+                wording::first_lines(result.text, most_bytes, offset.unwrap_or(0) as usize)
+            } else {
+                wording::fitted(result.text, most_bytes)
+            };
             let view = &result.view;
             effects.push(match (view.state, view.kind) {
                 (CallState::Failed, _) => Effect::Failed,

@@ -131,6 +131,7 @@ async fn ask(passage: &mut Passage<'_>, question: String, answers: Vec<String>) 
     passage.view.meta.note = match passage.turn.session.ask(&approval, &passage.turn.cancel).await {
         Answer::Chose(index) => approval.answers.get(index).cloned(),
         Answer::Decided { details, .. } => details.note,
+        Answer::Unanswered => None,
         Answer::Cancelled => {
             passage.turn.cancel.cancel();
             return halted(passage.view.clone(), Halt::NotStarted, None);

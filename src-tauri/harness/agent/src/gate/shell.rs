@@ -25,24 +25,24 @@ pub async fn run(passage: &mut Passage<'_>, written: &ToolCall, mut shell: Shell
     passage.view.meta.folder = shell.folder().map(str::to_owned);
     let (original, on_autopilot) =
         (shell.command().to_owned(), passage.turn.session.state().choices.mode == Mode::Autopilot);
+    let policy = &passage.turn.session.policy;
+    let may_leave = on_autopilot && policy.sandbox_settings().is_ok_and(|settings| !settings.required);
     let leaving =
-        (shell.outside_sandbox() && on_autopilot).then(|| "The agent asks to run this outside the sandbox.".to_owned());
+        (shell.outside_sandbox() && may_leave).then(|| "The agent asks to run this outside the sandbox.".to_owned());
     let decision = match permit(passage, written, &mut shell, leaving).await {
         Ok(decision) => decision,
         Err(refusal) => return Ok(*refusal),
     };
     let Attempt { mut result, obstacle } = attempt(passage, &shell, &decision).await?;
 
-    let may_leave = !passage.turn.cancel.is_cancelled()
-        && passage.turn.session.policy.sandbox_settings().is_ok_and(|settings| !settings.required);
-    if let Some(obstacle) = obstacle.filter(|_| may_leave) {
+    if let Some(obstacle) = obstacle.filter(|_| may_leave && !passage.turn.cancel.is_cancelled()) {
         passage.view.output = Some(result.text.clone());
         let reason = format!("It failed in the sandbox: {obstacle}. Outside, it has your rights.");
         match permit(passage, written, &mut shell, Some(reason)).await {
             Ok(decision) => {
                 passage.view.output = None;
                 result = attempt(passage, &shell, &decision).await?.result;
-                result.text.insert_str(0, "[It failed in the sandbox, so the user ran it again outside.]\n");
+                result.text.insert_str(0, &format!("[It failed in the sandbox: {obstacle}. The user ran it again outside. Set outside_sandbox for such a command.]\n"));
             }
             Err(refusal) => {
                 let note =

@@ -57,7 +57,11 @@ impl Session {
 
     /// A running turn is cancelled first.
     pub async fn restore(self: &Arc<Self>, request: RestoreRequest) -> Result<RestorePlan> {
-        self.cancel();
+        if self.is_busy() {
+            let (session, request) = (self.clone(), request.clone());
+            blocking(move || session.target(&request, &session.log()?)).await?;
+            self.cancel();
+        }
         let restored = self.restore_while(&self.drive().await?, request).await?;
         if self.status() == Status::Failed {
             self.set_status(Status::Idle);
@@ -111,7 +115,10 @@ impl Session {
                     ..intent.entry.marker
                 };
                 let news = "A restore of files stopped halfway. Read any file again before you rely on it.".to_owned();
-                self.record(driving, Entry::Restore(Box::new(Restore { marker, news, former_head: None })))?;
+                self.record(
+                    driving,
+                    Entry::Restore(Box::new(Restore { marker, news, former_head: None, redoes: None })),
+                )?;
                 self.announce_changes();
                 Err(error.into())
             }
@@ -185,7 +192,12 @@ impl Session {
         let news = news.into_iter().flatten().collect::<Vec<_>>().join("\n");
         let intent = Intent {
             parent: target.destination.unwrap_or(head),
-            entry: Restore { marker, news, former_head: target.destination.map(|_| head) },
+            entry: Restore {
+                marker,
+                news,
+                former_head: target.destination.map(|_| head),
+                redoes: target.redoes.clone(),
+            },
             reverted: if target.path.is_none() { target.sets.clone() } else { Vec::new() },
         };
         Ok(Label { position: head, restore: Some(intent), ..Label::default() })
@@ -193,7 +205,7 @@ impl Session {
 
     fn news_of_files_left(&self, sets: &[ChangeSetId]) -> Result<Option<String>> {
         let paths: Vec<String> = self.services.store.changes(sets)?.into_iter().map(|change| change.path).collect();
-        Ok(wording::about_files("These files hold changes from later turns that are not in this conversation", &paths))
+        Ok(wording::about_files("These files are not as this conversation left them, so read them again", &paths))
     }
 }
 

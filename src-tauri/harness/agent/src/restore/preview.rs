@@ -118,7 +118,7 @@ fn planned_file(file: &checkpoints::PlannedFile, log: &Log, touched_later: &Hash
 
 fn why(doubt: checkpoints::Doubt) -> &'static str {
     match doubt {
-        checkpoints::Doubt::LongWindow => "It ran long enough that you could have saved one of these files meanwhile.",
+        checkpoints::Doubt::LongWindow => "These changed while it ran. If you saved one of them meanwhile, keep it.",
         checkpoints::Doubt::HeadMoved => "Git's HEAD moved while it ran, and HEAD is not moved back.",
         checkpoints::Doubt::Background => "These changed while it ran in the background, so they may be your edits.",
         checkpoints::Doubt::Overlapped => {

@@ -22,6 +22,8 @@ pub struct Target {
     pub checkpoint: Option<(EntryId, Scope)>,
     /// The prompt that leaves the conversation.
     pub prompt: Option<String>,
+    /// The restore that it reverses.
+    pub redoes: Option<String>,
 }
 
 impl Session {
@@ -87,7 +89,13 @@ impl Session {
             Some(_) => ("Redo brought back the dropped turns", &log.0[place..]),
             None => ("Redo brought back the files", &log.0[place..=place]),
         };
-        Ok(Target { title: title.to_owned(), sets: ids(sets), destination: restore.former_head, ..Target::default() })
+        Ok(Target {
+            title: title.to_owned(),
+            sets: ids(sets),
+            destination: restore.former_head,
+            redoes: Some(entry.to_string()),
+            ..Target::default()
+        })
     }
 
     fn entry(&self, id: &str) -> Result<Option<(EntryId, EntryId, Entry)>> {

@@ -5,6 +5,7 @@ use belay_protocol::{Mode, Spend};
 use serde::{Deserialize, Serialize};
 
 use super::Session;
+use crate::equipment::DEFAULT_AGENT;
 use crate::{Error, Result, Update, tour};
 
 const MODES: [(Mode, &str, &str, &str); 3] = [
@@ -13,11 +14,9 @@ const MODES: [(Mode, &str, &str, &str); 3] = [
     (Mode::Plan, "plan", "Plan", "Reads and proposes a plan; changes nothing"),
 ];
 const DEFAULT_EFFORT: &str = "default";
-/// One of the ids that Kiro keeps for its own agents, so no custom agent has it.
-const DEFAULT_AGENT: &str = "vibe";
 
 /// Stored for good.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Choices {
     pub mode: Mode,
@@ -66,13 +65,11 @@ impl Session {
             ));
             return options;
         }
-        let agents = self.setup.agents();
-        if !agents.is_empty() {
-            let current = choices
-                .agent
-                .or_else(|| self.setup.default_agent())
-                .filter(|name| agents.iter().any(|agent| agent.name == *name));
+        let (agents, current) = (self.setup.agents(), self.wanted_agent());
+        if !agents.is_empty() || current.is_some() {
+            let missing = current.iter().filter(|name| agents.iter().all(|agent| agent.name != **name));
             let custom = agents.iter().map(|agent| value(&agent.name, &agent.name, &agent.description));
+            let custom = custom.chain(missing.map(|name| value(name, name, "Its file is gone or cannot be read")));
             let values = [value(DEFAULT_AGENT, "Default agent", "")].into_iter().chain(custom).collect();
             options.push(option("agent", "Agent", current.as_deref().unwrap_or(DEFAULT_AGENT), values));
         }
@@ -134,6 +131,29 @@ impl Session {
         self.state().choices = choices;
         self.announce_options();
         Ok(())
+    }
+
+    /// Another process may have changed them.
+    pub(super) fn follow_choices(&self) -> Result<()> {
+        let (choices, spend): (Choices, _) = self.services.journal.choices_and_spend(&self.id)?;
+        let former = {
+            let mut state = self.state();
+            state.spend = spend;
+            std::mem::replace(&mut state.choices, choices.clone())
+        };
+        if former != choices {
+            self.announce_options();
+        }
+        Ok(())
+    }
+
+    /// The agent that a new session starts with brings its model and effort, as a chosen one does.
+    pub(crate) fn adopt_default_agent(&self) -> Result<()> {
+        let untouched = {
+            let state = self.state();
+            state.choices.agent.is_none() && state.choices.model.is_empty() && state.conversation.turns.is_empty()
+        };
+        self.wanted_agent().filter(|_| untouched).map_or(Ok(()), |name| self.choose("agent", &name))
     }
 
     /// A session that has begun keeps its model: the settings' next default may be on another server.

@@ -73,6 +73,10 @@ pub(crate) struct State {
     pub rule_problems: Vec<String>,
     /// A prompt has been answered since the session was opened.
     pub prompted: bool,
+    /// The setup has changed since its problems were last looked at.
+    pub setup_unchecked: bool,
+    /// And since it was last taken up.
+    pub setup_changed: bool,
     spend: Spend,
     queue: Vec<Queued>,
     watching_jobs: bool,
@@ -101,6 +105,8 @@ impl Session {
         let places = Places::new(&root, &services.data_folder);
         let state = State {
             prompted: false,
+            setup_unchecked: false,
+            setup_changed: false,
             equipment: Arc::default(),
             activated: Vec::new(),
             choices,
@@ -221,6 +227,7 @@ impl Session {
         let here = self.driver.clone().lock_owned().await;
         let driving = Driving { _everywhere: lock(&self.services.journal, &self.id)?, _here: here };
         self.catch_up()?;
+        self.follow_choices()?;
         let sound = {
             let state = self.state();
             state.mended && !state.conversation.turn_open
@@ -267,7 +274,7 @@ impl Session {
         // The first reading moves nothing: there is no history yet that a client could have been shown.
         let watching = if state.conversation.head == 0 { Vec::new() } else { state.clients.clone() };
         state.conversation = self.services.journal.path(&self.id, head)?.into_iter().collect();
-        (state.choices, state.spend) = self.services.journal.choices_and_spend(&self.id)?;
+
         state.unsaved.clear();
         state.mended = false;
         watching.iter().try_for_each(|client| self.replay(&state, client.as_ref(), client.can_reset()))

@@ -6,15 +6,24 @@ use belay_protocol::{Event, QueueEdit, QueuedMessage, Steer};
 
 use super::{Session, State};
 use crate::entry::Prompt;
-use crate::{Attached, Draft, Error, Result, Update};
+use crate::{Attached, Draft, Error, Result, Update, commands};
 
 const MOST_QUEUED: usize = 100;
 
 pub(crate) struct Queued {
     id: String,
     after_turn: bool,
+    /// Its turn was stopped, so it enters no other until the user has edited it.
+    held: bool,
     paths: Vec<String>,
     pub prompt: Prompt,
+}
+
+impl Queued {
+    /// A slash command of Belay's own is not for the model, and waits for the turn's end.
+    fn steers(&self) -> bool {
+        !self.after_turn && !commands::is_own(&self.prompt.text)
+    }
 }
 
 impl Session {
@@ -29,8 +38,8 @@ impl Session {
         } else if state.queue.len() >= MOST_QUEUED {
             return Err(Error::invalid(format!("{MOST_QUEUED} messages are already waiting.")));
         }
-        let id = crate::new_id();
-        state.queue.push(Queued { id: id.clone(), after_turn: steer.after_turn.unwrap_or(false), paths, prompt });
+        let (id, after_turn) = (crate::new_id(), steer.after_turn.unwrap_or(false));
+        state.queue.push(Queued { id: id.clone(), after_turn, held: false, paths, prompt });
         state.announce_queue(&self.id);
         Ok(Some(id))
     }
@@ -43,6 +52,7 @@ impl Session {
             None => drop(state.queue.remove(index)),
             Some(text) => {
                 let queued = &mut state.queue[index];
+                queued.held = false;
                 (queued.prompt.text, queued.after_turn) = (text, edit.after_turn.unwrap_or(queued.after_turn));
             }
         }
@@ -58,14 +68,14 @@ impl Session {
         ids
     }
 
-    pub(crate) fn has_steering(&self) -> bool {
-        self.state().queue.iter().any(|queued| !queued.after_turn)
+    pub(crate) fn hold_queue(&self) {
+        self.state().queue.iter_mut().for_each(|queued| queued.held = true);
     }
 
     /// The next message that may enter: any once the turn has ended, else only one that steers it.
     pub(crate) fn dequeue(&self, turn_ended: bool) -> Option<Queued> {
         let mut state = self.state();
-        let index = state.queue.iter().position(|queued| turn_ended || !queued.after_turn)?;
+        let index = state.queue.iter().position(|queued| !queued.held && (turn_ended || queued.steers()))?;
         let queued = state.queue.remove(index);
         state.announce_queue(&self.id);
         Some(queued)
@@ -73,14 +83,14 @@ impl Session {
 
     pub(crate) fn requeue(&self, queued: Queued) {
         let mut state = self.state();
-        state.queue.insert(0, queued);
+        state.queue.insert(0, Queued { held: true, ..queued });
         state.announce_queue(&self.id);
     }
 }
 
 impl State {
     pub(super) fn queue_update(&self) -> Update {
-        let message = |Queued { id, after_turn, paths, prompt }: &Queued| QueuedMessage {
+        let message = |Queued { id, after_turn, paths, prompt, .. }: &Queued| QueuedMessage {
             id: id.clone(),
             text: prompt.text.clone(),
             after_turn: *after_turn,

@@ -15,8 +15,14 @@ impl Setup {
     /// The enabled ones, in the order in which they run: global, the project's, the agent's.
     pub fn hooks(&self, agent: Option<&str>) -> Vec<Hook> {
         let loaded = self.loaded();
-        let hooks = loaded.kiro.hooks.iter().chain(loaded.written(agent).into_iter().flat_map(|agent| &agent.hooks));
+        let agents = loaded.written(agent).into_iter().flat_map(|agent| loaded.displaced_by(agent).chain([agent]));
+        let hooks = loaded.kiro.hooks.iter().chain(agents.flat_map(|agent| &agent.hooks));
         hooks.filter(|hook| hook.enabled && loaded.trusts(Runs::Hook(hook))).cloned().collect()
+    }
+
+    /// False once a script that it starts has changed since the user trusted it.
+    pub fn trusts_hook(&self, hook: &Hook) -> bool {
+        self.loaded().trusts(Runs::Hook(hook))
     }
 
     /// One of each name, the disabled ones included. A Power's come when it is activated.
@@ -28,6 +34,12 @@ impl Setup {
         let servers = shared.chain(agent.into_iter().flat_map(|agent| &agent.servers));
         let servers = servers.filter(|server| server.disabled || loaded.trusts(Runs::Server(server)));
         last_of_each(servers, |server| &server.name).into_iter().cloned().collect()
+    }
+
+    /// Those that a Power or a subagent could start.
+    pub fn dormant_servers(&self) -> Vec<McpServer> {
+        let of_powers: Vec<_> = self.loaded().kiro.powers.iter().flat_map(|power| &power.servers).cloned().collect();
+        of_powers.into_iter().chain(self.agents().into_iter().flat_map(|agent| agent.servers)).collect()
     }
 
     /// An untrusted one has lost its allow rules, presets, hooks and servers.
@@ -96,16 +108,21 @@ impl Loaded {
         }
         agent.hooks.retain(|hook| self.trusts(Runs::Hook(hook)));
         agent.servers.retain(|server| server.disabled || self.trusts(Runs::Server(server)));
-        if agent.origin.scope == Scope::Project {
-            // Taking the place of one of the user's agents must not lift that agent's limits.
-            let defaults = &self.kiro.default_agents;
-            let displaced =
-                defaults.get(&Scope::Global).filter(|_| defaults.get(&Scope::Project) == Some(&written.name));
-            let own = self.kiro.agents.iter().filter(|own| own.origin.scope == Scope::Global);
-            let own = own.filter(|own| own.name == written.name || Some(&own.name) == displaced);
-            let limits = own.flat_map(|own| &own.rules.rules).filter(|(_, rule)| rule.effect > Effect::Allow);
-            agent.rules.rules.extend(limits.cloned());
-        }
+        let limits = self.displaced_by(written).flat_map(|own| &own.rules.rules);
+        agent.rules.rules.extend(limits.filter(|(_, rule)| rule.effect > Effect::Allow).cloned());
+        agent.hooks.extend(self.displaced_by(written).flat_map(|own| &own.hooks).cloned());
         agent
+    }
+
+    /// The user's own agents whose place a project's agent takes. Their limits and their hooks stay.
+    fn displaced_by<'a>(&'a self, agent: &'a CustomAgent) -> impl Iterator<Item = &'a CustomAgent> {
+        let defaults = &self.kiro.default_agents;
+        let default = defaults.get(&Scope::Global).filter(|_| defaults.get(&Scope::Project) == Some(&agent.name));
+        let own = self
+            .kiro
+            .agents
+            .iter()
+            .filter(|own| own.origin.scope == Scope::Global && agent.origin.scope == Scope::Project);
+        own.filter(move |own| own.name == agent.name || Some(&own.name) == default)
     }
 }

@@ -16,9 +16,9 @@ const MOST_EDITS_NAMED: usize = 20;
 
 impl Turn {
     /// Asks once whether what the project would run may run. Either answer gives a working session.
-    pub(super) async fn settle_trust(&self) -> Result<()> {
+    pub(crate) async fn settle_trust(&self, again: bool) -> Result<()> {
         let (session, trust) = (&self.session, self.session.setup.trust());
-        if trust.state != TrustState::Undecided {
+        if trust.state == TrustState::NotNeeded || (trust.state != TrustState::Undecided && !again) {
             return Ok(());
         }
         let view = CallView {
@@ -33,15 +33,17 @@ impl Turn {
         };
         let reason = "This project's own files would run these, with your rights.".to_owned();
         let meta = ApprovalMeta { reason, trust: Some(trust.clone()), ..ApprovalMeta::default() };
-        let Answer::Decided { allowed, .. } =
-            session.ask(&Approval { view, meta, answers: Vec::new() }, &self.cancel).await
-        else {
-            self.cancel.cancel();
-            return Ok(());
+        let allowed = match session.ask(&Approval { view, meta, answers: Vec::new() }, &self.cancel).await {
+            Answer::Decided { allowed, .. } => allowed,
+            Answer::Chose(_) | Answer::Unanswered => return Ok(()),
+            Answer::Cancelled => {
+                self.cancel.cancel();
+                return Ok(());
+            }
         };
         let answerer = session.clone();
         blocking(move || answerer.setup.answer_trust(&trust.digest, allowed, &answerer.policy)).await?;
-        session.refresh_setup().await;
+        session.take_up_setup().await;
         Ok(())
     }
 
@@ -114,7 +116,7 @@ impl Turn {
                 self.cancel.run_until_cancelled(self.session.mcp.expand(&prompt.text)).await.flatten().transpose()?
             }
         };
-        prompt.attached.extend(text.map(|text| format!("\n\n{text}")));
+        prompt.expansion = text;
         Ok(called_for)
     }
 

@@ -1,6 +1,6 @@
 //! The turn loop: ask the model, pass its calls through the gate, and go on until it has none.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use belay_config::kiro::Trigger;
@@ -40,6 +40,7 @@ pub struct Exchange<'a> {
     /// The files that the last reply worked on.
     worked_on: Vec<PathBuf>,
     failures: HashMap<(String, String), u32>,
+    succeeded: HashSet<(String, String)>,
 }
 
 impl<'a> Exchange<'a> {
@@ -55,6 +56,7 @@ impl<'a> Exchange<'a> {
             rounds: 0,
             worked_on: Vec::new(),
             failures: HashMap::new(),
+            succeeded: HashSet::new(),
         }
     }
 
@@ -96,7 +98,7 @@ impl<'a> Exchange<'a> {
     /// After an answer: whether the user or a `Stop` hook has more for the agent.
     async fn goes_on(&mut self, answer: String) -> Result<bool> {
         let (turn, session) = (self.turn, &self.turn.session);
-        if turn.delegate.is_some() || session.has_steering() {
+        if turn.delegate.is_some() || turn.take_steering(self.driving).await? {
             return Ok(turn.delegate.is_none());
         }
         let said =
@@ -116,12 +118,9 @@ impl<'a> Exchange<'a> {
 
     /// The boundary before a request, where whatever the user did meanwhile comes in.
     async fn prepare(&mut self) -> Result<Option<Stopped>> {
-        let (turn, session) = (self.turn, &self.turn.session);
+        let turn = self.turn;
         if self.answered {
-            while turn.delegate.is_none()
-                && let Some(queued) = session.dequeue(false)
-            {
-                session.record(self.driving, Entry::Steered(queued.prompt))?;
+            if turn.take_steering(self.driving).await? {
                 self.failures.clear();
             }
             turn.record_mode(self.driving)?;
@@ -151,6 +150,10 @@ impl<'a> Exchange<'a> {
         let (mut may_compact, mut tried) = (true, Vec::new());
         loop {
             self.record_model()?;
+            if !self.answered {
+                // The meter moves at once, and says so if the instructions alone fill the window.
+                session.announce_usage();
+            }
             let Unfinished { text, error } = match request::ask(turn, self.model.as_ref()).await {
                 Ok(reply) => return Ok(Some(reply)),
                 Err(unfinished) => unfinished,
@@ -162,6 +165,7 @@ impl<'a> Exchange<'a> {
             let (Some(error), Some(model)) = (error, &self.model) else { return Ok(None) };
             if error.kind() == ErrorKind::Overflow && std::mem::take(&mut may_compact) {
                 if self.compactor.after_overflow(turn, self.driving, model).await? {
+                    turn.record_instructions(self.driving, false).await?;
                     continue;
                 }
             } else if error.kind() == ErrorKind::Rejected && self.sets_tool_aside(&error) {
@@ -190,8 +194,11 @@ impl<'a> Exchange<'a> {
             match effect {
                 Effect::Looked(path) => self.worked_on.extend(path),
                 Effect::Acted(path) => {
+                    // A command that is merely run again is no new attempt.
+                    if self.succeeded.insert((call.name.clone(), call.arguments.clone())) || path.is_some() {
+                        self.failures.clear();
+                    }
                     self.worked_on.extend(path);
-                    self.failures.clear();
                 }
                 Effect::Failed => *self.failures.entry((call.name.clone(), call.arguments.clone())).or_default() += 1,
             }

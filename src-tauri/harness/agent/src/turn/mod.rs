@@ -21,7 +21,7 @@ pub(crate) use self::exchange::Exchange;
 use self::exchange::Stopped;
 pub(crate) use self::thread::Delegate;
 use crate::connection::{Picked, Purpose};
-use crate::entry::{Entry, Prompt};
+use crate::entry::{Entry, Prompt, SESSION_START};
 use crate::gate::About;
 use crate::session::Driving;
 use crate::{Client, Draft, Error, Result, Session, blocking, commands};
@@ -77,7 +77,11 @@ impl Turn {
         while let Ok(None) = ended
             && let Some(queued) = session.dequeue(true)
         {
-            ended = self.converse(&driving, queued.prompt.clone()).await.map_err(|error| {
+            let outcome = match commands::parse(&queued.prompt.text) {
+                Some(command) => command.run(&self, &driving).await,
+                None => self.converse(&driving, queued.prompt.clone()).await,
+            };
+            ended = outcome.map_err(|error| {
                 if error.prompt_withdrawn {
                     session.requeue(queued);
                 }
@@ -85,6 +89,11 @@ impl Turn {
                 Error { prompt_withdrawn: false, ..error }
             });
         }
+        // Whatever a stop made fail, it is the stop that the client hears of.
+        if self.cancel.is_cancelled() && ended.as_ref().is_err_and(|error| error.code != FailureCode::Storage) {
+            ended = Ok(Some(StopCause::Cancelled));
+        }
+        session.hold_queue();
         drop(self);
         session.set_status(if ended.is_ok() { Status::Idle } else { Status::Failed });
         settle(&session);
@@ -99,7 +108,9 @@ impl Turn {
         let choice = self.choice().0;
         let warm = self.conversation().warm_model().map(str::to_owned);
         let purpose = Purpose::Conversation { warm: warm.as_deref() };
-        let picked = self.session.services.connections.pick(&choice, purpose, self.client.as_ref()).await?;
+        // The keychain may be waiting for a password.
+        let picking = self.session.services.connections.pick(&choice, purpose, self.client.as_ref());
+        let picked = self.cancel.run_until_cancelled(picking).await.ok_or_else(stopped)??;
         *self.window() = picked.window;
         Ok(Some(picked))
     }
@@ -118,21 +129,23 @@ impl Turn {
 
     async fn converse(&self, driving: &Driving, mut prompt: Prompt) -> Result<Ending> {
         let session = &self.session;
-        let Some(opening) = self.open(driving, &mut prompt).await.map_err(Error::withdrawing_prompt)? else {
-            return Ok(Some(StopCause::Cancelled));
-        };
+        let opening = self.open(driving, &mut prompt).await.map_err(Error::withdrawing_prompt)?;
         let mut exchange = Exchange::new(self, driving, opening.model);
         let (former_title, words) = (session.state().title.clone(), prompt.text.clone());
         let title = former_title.clone().unwrap_or_else(|| prompt.headline());
         let wants_title = former_title.is_none() && title != words.trim();
-        let checkpoint = session.record(driving, Entry::Prompt(prompt)).map_err(Error::withdrawing_prompt)?;
+        let before = self.conversation().head;
+        session.record(driving, Entry::Prompt(prompt)).map_err(Error::withdrawing_prompt)?;
         session.set_title(Some(title))?;
         session.set_status(Status::Working);
 
         let stop = match self.answer(driving, &mut exchange, &words, opening.steering, opening.hook).await {
             Ok(stop) => stop,
             Err(error) if !exchange.answered => {
-                session.services.journal.withdraw(session.id(), checkpoint)?;
+                // Its ids are not used again: a change that one of its hooks made carries one.
+                let (journal, head) = (&session.services.journal, self.conversation().head);
+                journal.withdraw(session.id(), before + 1)?;
+                journal.append(session.id(), head + 1, before, Entry::Ended)?;
                 session.set_title(former_title)?;
                 session.catch_up()?;
                 return Err(error.withdrawing_prompt());
@@ -150,19 +163,23 @@ impl Turn {
         Ok(Some(cause))
     }
 
-    /// All that comes before the prompt is saved, and may still refuse it. `None` if the user cancelled.
-    async fn open(&self, driving: &Driving, prompt: &mut Prompt) -> Result<Option<Opening>> {
+    /// All that comes before the prompt is saved, and may still refuse it.
+    async fn open(&self, driving: &Driving, prompt: &mut Prompt) -> Result<Opening> {
         let session = &self.session;
         session.folder()?;
         self.heeded.lock().clear();
-        session.refresh_setup().await;
-        self.settle_trust().await?;
-        let Some(model) =
-            self.cancel.run_until_cancelled(self.pick_model()).await.filter(|_| !self.cancel.is_cancelled())
-        else {
-            return Ok(None);
-        };
-        let (model, hook) = (model?, commands::manual_hook(&prompt.text, &self.equipment())?);
+        session.take_up_setup().await;
+        self.settle_trust(false).await?;
+        // Going on without it would drop its limits.
+        if let Some(name) = session.wanted_agent().filter(|_| self.equipment().name().is_none()) {
+            let advice = "Project setup and `belay check` say why. Mend it, or choose another agent.";
+            return Err(Error::invalid(format!("The file of the agent {name} is gone or cannot be read. {advice}")));
+        }
+        session.adopt_default_agent()?;
+        if self.cancel.is_cancelled() {
+            return Err(stopped());
+        }
+        let (model, hook) = (self.pick_model().await?, commands::manual_hook(&prompt.text, &self.equipment())?);
         let steering = self.expand(prompt).await?;
         let begun = self.conversation().outfit.is_some();
         self.record_instructions(driving, false).await?;
@@ -170,7 +187,7 @@ impl Turn {
             self.record_edits_by_others(driving).await?;
         }
         self.record_mode(driving)?;
-        Ok(Some(Opening { model, steering, hook }))
+        Ok(Opening { model, steering, hook })
     }
 
     /// The prompt's hooks run after its checkpoint, so that what they change is restored with it.
@@ -182,34 +199,69 @@ impl Turn {
         steering: Vec<Disclosure>,
         hook: Option<Hook>,
     ) -> Result<Option<Stopped>> {
-        let mut heard = Vec::new();
+        let mut at_start = Vec::new();
         if self.conversation().turns.len() == 1 {
-            heard = self.fire(driving, Trigger::SessionStart, About::Nothing, || json!({})).await?.context;
+            at_start = self.fire(driving, Trigger::SessionStart, About::Nothing, || json!({})).await?.context;
         }
-        let said = match &hook {
-            Some(hook) => self.fire(driving, Trigger::Manual, About::Hook(&hook.id()), || json!({})).await?,
-            None => {
-                self.fire(driving, Trigger::UserPromptSubmit, About::Prompt(words), || json!({"prompt": words})).await?
-            }
+        let context = match &hook {
+            Some(hook) => self.fire(driving, Trigger::Manual, About::Hook(&hook.id()), || json!({})).await?.context,
+            None => self.submit(driving, words).await?,
         };
-        if let Some(reason) = said.blocked {
-            return Err(Error::invalid(reason));
-        }
         self.session.state().prompted = true;
         self.disclose(driving, steering)?;
-        self.hear(driving, heard.into_iter().chain(said.context).collect())?;
+        self.hear(driving, SESSION_START, at_start)?;
+        self.hear(driving, "", context)?;
         if hook.is_some_and(|hook| matches!(hook.action, HookAction::Command(_))) && !self.cancel.is_cancelled() {
             return self.record(driving, Entry::Ended).map(|()| None);
         }
-        exchange.run().await
+        // Beside the first request, so that it does not hold that up.
+        let session = self.session.clone();
+        tokio::join!(exchange.run(), blocking(move || session.announce_setup_problems())).0
+    }
+
+    /// What the prompt's hooks add to it. Fails unless all of them have let it through.
+    async fn submit(&self, driving: &Driving, words: &str) -> Result<Vec<String>> {
+        let (trigger, about) = (Trigger::UserPromptSubmit, About::Prompt(words));
+        let said = self.fire(driving, trigger, about, || json!({"prompt": words})).await?;
+        match said.blocked {
+            Some(reason) => Err(Error::invalid(reason)),
+            None if self.cancel.is_cancelled() && !self.hooks_for(trigger, about).is_empty() => Err(stopped()),
+            None => Ok(said.context),
+        }
+    }
+
+    /// Lets in the messages that steer the turn, each as a prompt would be. Returns whether any entered.
+    async fn take_steering(&self, driving: &Driving) -> Result<bool> {
+        let mut entered = false;
+        while self.delegate.is_none()
+            && !self.cancel.is_cancelled()
+            && let Some(queued) = self.session.dequeue(false)
+        {
+            let mut prompt = queued.prompt.clone();
+            let admitted =
+                async { Result::Ok((self.submit(driving, &prompt.text).await?, self.expand(&mut prompt).await?)) };
+            match admitted.await {
+                Ok((context, steering)) => {
+                    self.record(driving, Entry::Steered(prompt))?;
+                    self.disclose(driving, steering)?;
+                    self.hear(driving, "", context)?;
+                    entered = true;
+                }
+                Err(error) => {
+                    self.session.announce_problem(format!("Your message was not sent. {error}"));
+                    self.session.requeue(queued);
+                }
+            }
+        }
+        Ok(entered)
     }
 
     /// Tells the model what hooks had for it.
-    fn hear(&self, driving: &Driving, context: Vec<String>) -> Result<()> {
+    fn hear(&self, driving: &Driving, key: &str, context: Vec<String>) -> Result<()> {
         if context.is_empty() {
             return Ok(());
         }
-        self.record(driving, Entry::Told { key: String::new(), label: String::new(), text: context.join("\n") })
+        self.record(driving, Entry::Told { key: key.to_owned(), label: String::new(), text: context.join("\n") })
     }
 }
 
@@ -228,6 +280,10 @@ impl Drop for Turn {
             (state.turn, state.compaction_wanted) = (None, false);
         }
     }
+}
+
+fn stopped() -> Error {
+    Error::invalid("You stopped this turn.")
 }
 
 /// Makes the turn survive a power cut, off the path of the next prompt.

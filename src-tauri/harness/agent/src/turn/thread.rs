@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use belay_journal::now;
 use belay_models::Effort;
-use belay_permissions::Policy;
+use belay_permissions::Capability::{Mcp, Shell, Subagent, WebFetch, WebSearch};
+use belay_permissions::{Effect, Policy};
 use belay_protocol::Event;
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 
@@ -14,7 +15,7 @@ use super::Turn;
 use crate::connection::Window;
 use crate::conversation::Conversation;
 use crate::entry::{Entry, Saved};
-use crate::equipment::Equipment;
+use crate::equipment::{Equipment, Role};
 use crate::session::Driving;
 use crate::{Result, Update};
 
@@ -28,6 +29,14 @@ pub struct Delegate {
     pub effort: Option<Effort>,
     pub conversation: Mutex<Conversation>,
     pub window: Mutex<Window>,
+}
+
+impl Delegate {
+    pub fn limits_paths(&self) -> bool {
+        let about_files = |capability| !matches!(capability, Shell | Mcp | WebFetch | WebSearch | Subagent);
+        let mut rules = self.equipment.custom().into_iter().flat_map(|agent| &agent.rules.rules);
+        rules.any(|(_, rule)| rule.effect > Effect::Allow && about_files(rule.capability))
+    }
 }
 
 impl Turn {
@@ -94,6 +103,10 @@ impl Turn {
     pub(crate) fn record_mode(&self, driving: &Driving) -> Result<()> {
         let chosen = self.session.state().choices.mode;
         let known = self.conversation().mode;
-        if chosen == known { Ok(()) } else { self.record(driving, Entry::Mode(chosen)) }
+        if chosen == known || matches!(self.equipment().role, Role::Explore) {
+            Ok(())
+        } else {
+            self.record(driving, Entry::Mode(chosen))
+        }
     }
 }

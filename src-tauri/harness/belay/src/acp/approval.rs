@@ -31,6 +31,9 @@ pub fn request(session: &str, approval: &Approval, extended: bool) -> RequestPer
             (true, false) if about.outside_sandbox => "Run outside the sandbox".to_owned(),
             (true, false) => "Allow once".to_owned(),
             (false, false) => "Deny".to_owned(),
+            (true, true) if view.kind == belay_agent::CallKind::Execute => {
+                format!("Always allow {} in this project, with no sandbox", patterns.as_ref()?)
+            }
             (_, true) => {
                 format!("Always {} {} in this project", if allows { "allow" } else { "deny" }, patterns.as_ref()?)
             }

@@ -5,8 +5,7 @@ use agent_client_protocol::v1::schema::*;
 use agent_client_protocol::{self as acp, UntypedMessage};
 use belay_agent::{Answer, Approval, Client, Update};
 use belay_protocol::{
-    AnswerMeta, ClientExtensions, Event, Form, GetKey, KeyAnswer, KeyRequest, Method, SESSION_EVENT, SessionEvent,
-    StopCause,
+    ClientExtensions, Event, Form, GetKey, KeyAnswer, KeyRequest, Method, SESSION_EVENT, SessionEvent, StopCause,
 };
 use futures::FutureExt;
 use futures::future::BoxFuture;
@@ -128,7 +127,7 @@ impl Client for Peer {
         let answer = self.connection.send_request(request).block_task().map(move |response| match response {
             Ok(response) => approval::answer(&offered, response),
             Err(error) if acp::is_incoming_transport_closed(&error) => Answer::Cancelled,
-            Err(_) => Answer::Decided { allowed: false, always: false, details: AnswerMeta::default() },
+            Err(_) => Answer::Unanswered,
         });
         answer.boxed()
     }

@@ -80,7 +80,12 @@ fn plain_content(view: &CallView) -> Vec<ToolCallContent> {
         _ => None,
     };
     let text = match (view.kind, &view.output) {
-        (CallKind::Other, output) => output.clone(),
+        // Belay's own words, or a call's arguments that are fenced already.
+        (CallKind::Other, Some(output)) if view.state == CallState::Pending => Some(output.clone()),
+        (CallKind::Other, None) if !subject.is_empty() && *subject != view.title => Some(fenced("", subject)),
+        (CallKind::Execute, Some(output)) if view.state == CallState::Pending => {
+            Some(format!("{}\n{}", fenced("sh", subject), fenced("", output)))
+        }
         (_, Some(output)) => Some(fenced("", output)),
         // A title may be shortened, and an approval must show the whole line.
         (CallKind::Execute, None) => Some(fenced("sh", subject)),

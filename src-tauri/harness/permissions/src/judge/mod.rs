@@ -150,7 +150,7 @@ impl<'a> Judge<'a> {
     fn conclude(mut self, is_command: bool) -> Decision {
         let read_only = self.writer.is_none();
         if let (Mode::Plan, Some((capability, resource, span))) = (self.mode, self.writer.take()) {
-            let reason = format!("Plan mode lets nothing write, and {} could.", quoted(&resource));
+            let reason = format!("Plan mode changes nothing, so {} has to wait.", quoted(&resource));
             self.find(Part { span, ..Part::new(Verdict::Deny, capability, &resource, reason) }, false);
         }
         let is_confinable = is_command && self.findings.iter().all(|finding| finding.confinable);

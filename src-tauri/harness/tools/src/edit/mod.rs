@@ -162,7 +162,7 @@ impl Edit {
         } else if was_read {
             "has changed since you read it. Read it again, and keep those changes"
         } else {
-            "exists, and you have not read all of it as it is now. Read it whole in one call first, or use str_replace"
+            "exists, and you have not read all of it as it is now. Use str_replace, or read it first if it fits in one call"
         };
         fail(format!("Nothing was written: {} {why}.", self.target.shown))
     }

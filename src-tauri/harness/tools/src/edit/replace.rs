@@ -57,7 +57,7 @@ impl Replace {
             [_, _, ..] if !self.all => {
                 return fail(format!(
                     "Nothing was written: oldStr occurs more than once in {shown}, at {at}. \
-                     Add a nearby line to pick one, or set replace_all."
+                     Add a nearby line to pick one, or set replace_all once you have seen that each should change."
                 ));
             }
             _ if is_exact => Some(Change::new(&self.old, &self.new)),
