@@ -27,7 +27,8 @@ pub fn isolated(story: impl FnOnce(&mut Desktop)) {
         .arg(env::current_exe().expect("the test knows its own path"))
         .env_clear()
         .env(INSIDE, "1")
-        .env("PATH", "/usr/bin:/bin:/usr/sbin:/sbin")
+        // The caller's own comes last, for Node.
+        .env("PATH", format!("/usr/bin:/bin:/usr/sbin:/sbin:{}", env::var("PATH").unwrap_or_default()))
         .env("LANG", "C.UTF-8")
         .env("HOME", &home)
         .env("XDG_RUNTIME_DIR", &runtime)

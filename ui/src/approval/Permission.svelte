@@ -22,13 +22,14 @@
   }
 
   const { approval, call, about, armed, onanswer }: Props = $props();
-  /** Patterns are saved with one click only if its button can show them whole. */
+  /** Patterns are saved with one click only if its button can show them whole, and they are of one kind. */
   const LONGEST_ON_BUTTON = 32;
 
   const isCommand = $derived(call.kind === "execute");
   const canAlways = $derived(approval.options.some(({ kind }) => kind === "allow_always"));
   const patterns = $derived([...new Set(about.parts.map((part) => part.patterns[0]))].join(", "));
-  const oneClick = $derived(patterns.length <= LONGEST_ON_BUTTON);
+  const capabilities = $derived(new Set(about.parts.map((part) => part.capability)));
+  const oneClick = $derived(patterns.length <= LONGEST_ON_BUTTON && capabilities.size === 1);
   const otherRules = $derived(
     new Set(
       about.parts.flatMap(({ rule }) =>
@@ -93,7 +94,7 @@
   {/if}
   <div class="choices row">
     <button class="button large primary" disabled={!armed} onclick={() => answer("allow_once")}>
-      {about.outsideSandbox ? "Run outside" : "Allow once"}
+      {about.outsideSandbox ? "Run outside the sandbox" : "Allow once"}
     </button>
     {#if canAlways && oneClick}
       <div class="split">
@@ -113,11 +114,9 @@
     {:else if canAlways}
       <button class="button large" disabled={!armed} onclick={() => (step = "allow")}>Always allow…</button>
     {/if}
-    <div class="split deny">
+    <div class="deny row">
       <button class="button large" disabled={!armed} onclick={() => answer("reject_once")}>Deny</button>
-      <button class="button large" aria-label="Deny with a note" disabled={!armed} onclick={() => (step = "note")}>
-        <span class="soft">with a note</span>
-      </button>
+      <button class="button large quiet" disabled={!armed} onclick={() => (step = "note")}>Deny with a note…</button>
     </div>
   </div>
 {:else if step === "edit"}
@@ -147,6 +146,9 @@
     onsave={(effect: string, rule: AnswerMeta) => answer(effect === "allow" ? "allow_always" : "reject_always", rule)}
     onback={() => (step = "choose")}
   />
+{/if}
+{#if isCommand && canAlways && (step === "choose" || step === "allow")}
+  <p class="detail">A command that you always allow also runs outside the sandbox on autopilot.</p>
 {/if}
 
 <style>

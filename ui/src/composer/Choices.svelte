@@ -23,7 +23,7 @@
 {#if mode}
   <Menu option={mode} accent={mode.current !== "supervised"} onchoose={(value: string) => choose("mode", value)} />
 {/if}
-{#if agent}<Menu option={agent} onchoose={(value: string) => choose("agent", value)} />{/if}
+{#if agent}<Menu option={agent} shrinks onchoose={(value: string) => choose("agent", value)} />{/if}
 {#if model}
   <Menu
     option={model}

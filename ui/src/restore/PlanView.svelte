@@ -16,7 +16,7 @@
 
   const entries = $derived(arrange(plan));
   const files = $derived(entries.filter((entry) => entry.kind === "file"));
-  let selected = $derived(files[0]);
+  let selected = $derived(files.find(({ file }) => file.action === "conflict" || file.action === "merge") ?? files[0]);
   let rows = $state<{ focus: (index: number, selector: string) => Promise<void> }>();
 
   function pressed(event: KeyboardEvent, from: (typeof files)[number]): void {

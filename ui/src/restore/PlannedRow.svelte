@@ -13,16 +13,16 @@
   }
 
   const { preview, file, selected, onselect, onkeydown }: Props = $props();
-  const ACTIONS: Record<FileAction, [label: string, tone: string]> = {
-    revert: ["Revert", ""],
+  const actions: Record<FileAction, [label: string, tone: string]> = $derived({
+    revert: [preview.target.restoreId ? "Reapply" : "Revert", ""],
     recreate: ["Bring back", ""],
     delete: ["Delete", ""],
     merge: ["Keeps your edit", "tone-good"],
     conflict: ["Conflict", "tone-warn"],
-  };
+  });
   const choice = $derived(preview.choice(file));
   const [label, tone] = $derived(
-    choice === "keep" && file.action !== "conflict" ? ["Left as it is", ""] : ACTIONS[file.action],
+    choice === "keep" && file.action !== "conflict" ? ["Left as it is", ""] : actions[file.action],
   );
 
   function toggle(): void {

@@ -42,7 +42,7 @@
   <button
     class={["button", { quiet: icon !== "restore" }]}
     aria-label={label}
-    title={hint}
+    title={app.dialog ? undefined : hint}
     disabled={session.link !== "open"}
     onpointerenter={() => reach(onward)}
     onpointerleave={leave}

@@ -23,11 +23,22 @@ export function submit(app: App, session: Session, afterTurn = false): void {
   }
 }
 
-/** Undoes the last turn at once, unless its plan holds anything that the user should see first. */
 export async function undoLastTurn(app: App, session: Session): Promise<void> {
   const checkpoint = session.checkpoints.at(-1);
-  if (!checkpoint) return;
-  const target = { checkpointId: checkpoint.id, scope: "turn" } as const;
+  if (checkpoint) await undo(app, session, checkpoint.id);
+}
+
+/** Passes over turns that changed no file, or are undone already. */
+async function undoLastChange(app: App, session: Session): Promise<void> {
+  const { turns } = await call(app.host, "_belay/changes/list", { sessionId: session.id });
+  const turn = turns.findLast(({ undone }) => !undone);
+  if (turn) await undo(app, session, turn.checkpointId);
+  else session.report("No turn has changes to take back.");
+}
+
+/** Undoes a turn at once, unless its plan holds anything that the user should see first. */
+async function undo(app: App, session: Session, checkpointId: string): Promise<void> {
+  const target = { checkpointId, scope: "turn" } as const;
   const request = { sessionId: session.id, ...target };
   try {
     const plan = await call(app.host, "_belay/restore/preview", request);
@@ -61,7 +72,7 @@ function carryOut(app: App, session: Session, command: Command): void {
       void session.compact();
       break;
     case "undoLast":
-      void undoLastTurn(app, session);
+      undoLastChange(app, session).catch((error: unknown) => session.report(error));
       break;
   }
 }

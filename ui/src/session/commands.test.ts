@@ -11,6 +11,7 @@ test.each([
   ["/rewind 1", { kind: "rewind", checkpoint: checkpoints[0] }],
   ["/restore 0", { kind: "refused", message: "There is no checkpoint 0." }],
   ["/redo", { kind: "refused", message: "There is no restore to redo." }],
+  ["/redo 7", { kind: "redo", restoreId: "7" }],
   ["/undo the rename", { kind: "refused", message: "Write it as: /undo [checkpoint number]" }],
   ["/compact", { kind: "compact" }],
   ["/undone is a route", null],

@@ -17,6 +17,7 @@
 
   const { session, marker, open, ontoggle }: Props = $props();
   const app = useApp();
+  const isRedo = $derived(marker.title.startsWith("Redo"));
 
   function preview(target: Target): void {
     app.dialog = { kind: "restore", session, target };
@@ -38,7 +39,7 @@
     </span>
     <span class="dashes grow"></span>
     <button class="button" disabled={session.link !== "open"} onclick={() => preview({ restoreId: marker.restoreId })}>
-      <Icon name="redo" size={13} />Redo
+      {#if isRedo}<Icon name="undo" size={13} />Take back{:else}<Icon name="redo" size={13} />Redo{/if}
     </button>
   </div>
   {#if marker.dropped.length > 0}

@@ -1,14 +1,27 @@
 //! A project's `.kiro/`: trust, hooks, MCP servers, agents, skills and Powers, and the tab that shows them.
 
 use std::path::Path;
+use std::process::Command;
 
-use e2e::{App, isolated};
+use e2e::{App, Desktop, Process, isolated, wait_for};
 use scripted_model::{Reply, ScriptedModel, json};
 
 use crate::scene::*;
 
 const TRUST: &str = "section[aria-label=Trust]";
 const SERVERS: &str = "[aria-label='MCP servers']";
+const TEST_SERVERS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../acp/mcp-servers");
+
+/// Makes `line` the desktop's program for a type of file or link. Returns the home folder.
+fn choose_program(desktop: &Desktop, kind: &str, line: &str) -> Project {
+    let entry = format!("[Desktop Entry]\nType=Application\nName=Chosen\nMimeType={kind};\nExec={line}\n");
+    let choice = format!("[Default Applications]\n{kind}=chosen.desktop\n");
+    Project::new(
+        desktop,
+        "",
+        &[(".local/share/applications/chosen.desktop", &entry), (".config/mimeapps.list", &choice)],
+    )
+}
 
 fn open_tab(app: &App) {
     app.part(PANEL).click("Project setup");
@@ -47,11 +60,15 @@ fn hooks_run_only_once_trusted_and_the_question_is_never_put_twice() {
         assert!(model.last_request().user_texts().concat().contains("On main"));
         app.part(CONVERSATION).click("Hook branch").shows("echo On main");
 
-        model.then(Reply::text("Stamped."));
         app.part(PANEL).click("Run stamp");
         app.part("[aria-label='Hook stamp']").shows("Changed 1 file");
         assert_eq!(project.read("stamp.txt").unwrap(), "done\n");
         app.screenshot("hooks");
+        model.then(Reply::text("Stamped."));
+        send(&app, "And?");
+        finish(&app, "Stamped.");
+        send(&app, "/undo ");
+        project.comes_to_hold("stamp.txt", None);
 
         // What has changed is asked about by itself.
         project.write(".kiro/hooks/team.json", &hooks(&[both[0], ("stamp", "Manual", "echo other")]));
@@ -77,9 +94,12 @@ fn a_server_is_added_in_the_tab_and_called_and_its_form_is_filled_in() {
         };
         add("broken", "sh -c 'echo no such database >&2; exit 1'");
         app.part(SERVERS).shows("Failed").shows("no such database");
-        let servers = Path::new(env!("CARGO_MANIFEST_DIR")).join("../acp/mcp-servers/node_modules");
-        let everything = servers.join("@modelcontextprotocol/server-everything/dist/index.js");
-        add("all", &format!("node '{}' stdio", everything.display()));
+        let everything =
+            Path::new(TEST_SERVERS).join("node_modules/@modelcontextprotocol/server-everything/dist/index.js");
+        // The app takes its path from a login shell, which may not know where Node is.
+        let node =
+            String::from_utf8(Command::new("node").args(["-p", "process.execPath"]).output().unwrap().stdout).unwrap();
+        add("all", &format!("'{}' '{}' stdio", node.trim(), everything.display()));
         app.part(SERVERS).shows("Ready");
         assert!(project.read(".kiro/settings/mcp.json").unwrap().contains("server-everything"));
 
@@ -145,10 +165,7 @@ fn a_skill_is_picked_from_the_slash_menu_and_a_broken_file_opens_as_text() {
         for number in 0..199 {
             project.write(&format!(".kiro/steering/rule-{number:03}.md"), "Keep it short.\n");
         }
-        let editor = "[Desktop Entry]\nType=Application\nName=Editor\nMimeType=text/plain;\nExec=cp %f opened.txt\n";
-        let chosen = "[Default Applications]\ntext/plain=editor.desktop\n";
-        let desktop_files = [(".local/share/applications/editor.desktop", editor), (".config/mimeapps.list", chosen)];
-        let home = Project::new(desktop, "", &desktop_files);
+        let home = choose_program(desktop, "text/plain", "cp %f opened.txt");
         let app = start(desktop, &model, &["project"]);
         open_tab(&app);
         app.part(PANEL).lacks("rule-198").click("Show all 200").shows("rule-198").click("Show fewer");
@@ -190,5 +207,52 @@ fn a_power_shows_what_it_would_run_before_it_is_installed_and_can_be_removed() {
         app.part(POWERS).click("charts").shows("Draws charts").click("Remove");
         confirm(&app, "Remove");
         app.part(POWERS).lacks("charts");
+    });
+}
+
+#[test]
+fn a_server_that_needs_a_sign_in_says_so_and_the_browser_completes_it() {
+    isolated(|desktop| {
+        desktop.start_keychain();
+        let model = ScriptedModel::start();
+        let (home, script) = (Project::new(desktop, "", &[]), format!("{TEST_SERVERS}/guarded.js"));
+        let mut serve = Command::new("sh");
+        let _server = Process::start(serve.args(["-c", r#"exec node "$0" > "$HOME/port""#, &script]));
+        let port = wait_for("the server's port", || Some(home.read("port")?.strip_suffix('\n')?.to_owned()));
+        let servers = json!({"mcpServers": {"wiki": {"url": format!("http://127.0.0.1:{port}/mcp")}}});
+        Project::new(desktop, "project", &[(".kiro/settings/mcp.json", &servers.to_string())]);
+        choose_program(desktop, "x-scheme-handler/http", "node browser.js %u");
+        home.write("browser.js", "fetch(process.argv[2]);");
+        let app = start(desktop, &model, &["project"]);
+        app.part(APPROVAL).shows(&port).click("Trust this project");
+        app.part(".dock").shows("The MCP server wiki").click("Show");
+        app.part(SERVERS).shows("Needs you to sign in");
+        app.screenshot("mcp-sign-in");
+        app.part(SERVERS).click("Sign in").shows("Ready, 1 tool");
+        app.part(SERVERS).click("wiki").click("Sign out").shows("Needs you to sign in");
+    });
+}
+
+#[test]
+fn a_fetch_shows_its_whole_address_and_a_hook_that_blocks_says_why() {
+    isolated(|desktop| {
+        let (model, site) = (ScriptedModel::start(), ScriptedModel::start());
+        site.route("/notes", Reply::status(200, json!({"note": "Tuesday"})));
+        let address = format!("{}/notes?day=2", site.origin());
+        let guard = hooks(&[("guard", "PreToolUse", "if grep -q deploy; then echo Not on Fridays >&2; exit 2; fi")]);
+        Project::new(desktop, "", &[(".kiro/hooks/mine.json", &guard), ("project/a.txt", "")]);
+        let app = start(desktop, &model, &["project"]);
+        model.then(command("./deploy")).then(Reply::tool("web_fetch", json!({"url": address})));
+        model.then(Reply::text("Done."));
+        send(&app, "Go");
+        app.part("[role=group][aria-label='Hook guard']").shows("Exit 2");
+        app.part(CONVERSATION).shows("Blocked by the hook guard. Not on Fridays");
+        app.part(APPROVAL).shows("Fetch this address?").shows("private address");
+        open_tab(&app);
+        app.screenshot("fetch-and-block");
+        allow(&app, &address);
+        finish(&app, "Done.");
+        app.part(CONVERSATION).shows(&format!("Fetched {address}"));
+        assert!(model.last_request().last_result().unwrap().contains("Tuesday"));
     });
 }
