@@ -3,7 +3,7 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use belay_config::kiro::*;
 use serde_json::json;
@@ -231,7 +231,7 @@ fn it_is_stale_only_once_something_changed() {
     let project = Project::with(&[(".kiro/steering/a.md", "one")]);
     let age = || {
         for path in ["", ".kiro", ".kiro/steering", ".kiro/steering/a.md"] {
-            fs::File::open(project.0.join(path)).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+            fs::File::open(project.0.join(path)).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
         }
     };
     for changed in [".kiro/steering/a.md", ".kiro/steering/b.md", ".kiro/hooks/a.json", "global/steering/a.md"] {

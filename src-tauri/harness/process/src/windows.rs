@@ -66,15 +66,12 @@ impl Tree {
     }
 
     pub(crate) fn is_alive(&self) -> bool {
-        !self.processes().is_empty()
+        // The query fails when there are too many processes for its list.
+        self.0.lock().as_ref().is_some_and(|job| !job.query_process_id_list().is_ok_and(|ids| ids.is_empty()))
     }
 
     pub(crate) fn end(&self) {
         self.0.lock().take();
-    }
-
-    fn processes(&self) -> Vec<usize> {
-        self.0.lock().as_ref().and_then(|job| job.query_process_id_list().ok()).unwrap_or_default()
     }
 }
 

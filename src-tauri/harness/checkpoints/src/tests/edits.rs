@@ -1,7 +1,5 @@
 //! The edit tools' one way to write.
 
-use std::fs;
-
 use super::world::*;
 use crate::*;
 
@@ -83,5 +81,5 @@ fn a_link_is_removed_itself_and_comes_back() {
     let set = world.folder.remove_link("a", "", &link).unwrap();
     assert_eq!(world.files(), "target=text");
     world.undo(&set);
-    assert_eq!(fs::read_link(link).unwrap().to_str(), Some("target"));
+    assert_eq!(std::fs::read_link(link).unwrap().to_str(), Some("target"));
 }

@@ -1,7 +1,7 @@
 //! Random histories of two owners and a user, against a model that only remembers whole trees.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeSet,
     fmt::Debug,
     fs,
     path::Path,
@@ -225,7 +225,7 @@ fn a_watched_observation_equals_a_full_scan() {
         let data = watched.base.join("other data");
         let store = Store::with_limits(&data, &data, Limits { watch: false, ..limits() });
         let scanned = store.folder(&watched.root).unwrap();
-        let (mut generation, mut followed) = (None, BTreeMap::new());
+        let (mut generation, mut followed) = (None, std::collections::BTreeMap::new());
         for script in scripts {
             let windows = [&watched.folder, &scanned].map(|folder| folder.open_window("a", "", "", &|| false).unwrap());
             watched.user_runs(&script);

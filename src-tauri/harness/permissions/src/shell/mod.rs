@@ -2,7 +2,7 @@
 //!
 //! Each program that the shell would start is a step, or else the script holds a doubt.
 
-#[cfg(any(unix, test))]
+#[cfg(unix)]
 mod bash;
 #[cfg(any(windows, test))]
 mod powershell;
@@ -27,7 +27,7 @@ const PARSE_TIME: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Dialect {
-    #[cfg(any(unix, test))]
+    #[cfg(unix)]
     Bash,
     #[cfg(any(windows, test))]
     PowerShell,
@@ -92,7 +92,7 @@ impl Dialect {
 
     pub(crate) fn is_powershell(self) -> bool {
         match self {
-            #[cfg(any(unix, test))]
+            #[cfg(unix)]
             Self::Bash => false,
             #[cfg(any(windows, test))]
             Self::PowerShell => true,
@@ -106,7 +106,7 @@ impl Dialect {
             return script;
         }
         match self {
-            #[cfg(any(unix, test))]
+            #[cfg(unix)]
             Self::Bash => bash::read(&mut script, line, vec![cwd.into()], home),
             #[cfg(any(windows, test))]
             Self::PowerShell => powershell::read(&mut script, line, vec![cwd.into()], home),

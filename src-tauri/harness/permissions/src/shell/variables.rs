@@ -40,7 +40,7 @@ pub(super) fn is_harmless(name: &str) -> bool {
 }
 
 /// Whether setting it, without exporting it, is the script's own business. Few programs read a lower-case name.
-#[cfg(any(unix, test))]
+#[cfg(unix)]
 pub(super) fn is_local(name: &str) -> bool {
     let is_lower = name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'));
     is_harmless(name) || is_lower && !name.ends_with("_proxy") && !name.contains("_config_") && name != "histchars"

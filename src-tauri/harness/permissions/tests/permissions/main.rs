@@ -102,6 +102,7 @@ impl World {
         self.run_in(&Mode::Supervised, line)
     }
 
+    #[cfg(unix)]
     #[track_caller]
     fn expect(&self, verdict: Verdict, lines: &[&str]) {
         let decided = lines.iter().map(|line| (line, self.run(line)));
@@ -111,6 +112,7 @@ impl World {
         assert!(wrong.is_empty(), "expected {verdict:?}:\n{}", wrong.join("\n"));
     }
 
+    #[cfg(unix)]
     fn allow_always(&self, decision: &Decision) {
         for part in &decision.parts {
             self.policy.add_rule(Scope::Session, Effect::Allow, part.capability, &part.offers[0]).unwrap();

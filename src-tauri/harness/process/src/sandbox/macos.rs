@@ -109,7 +109,12 @@ fn spellings(paths: &[PathBuf]) -> BTreeSet<PathBuf> {
 
 /// From lines such as `tcp4  0  0  127.0.0.1.5432  *.*  LISTEN`.
 fn listening_ports() -> io::Result<BTreeSet<u16>> {
-    let table = Command::new("/usr/sbin/netstat").args(["-an", "-p", "tcp"]).env_clear().output()?.stdout;
+    let table = Command::new("/usr/sbin/netstat").args(["-an", "-p", "tcp"]).env_clear().output()?;
+    // An empty list would open every one of the user's servers to the command.
+    if !table.status.success() {
+        return Err(io::Error::other("netstat cannot list the ports in use"));
+    }
     let port = |line: &str| line.split_whitespace().nth(3)?.rsplit('.').next()?.parse().ok();
-    Ok(String::from_utf8_lossy(&table).lines().filter(|line| line.contains("LISTEN")).filter_map(port).collect())
+    let table = String::from_utf8_lossy(&table.stdout);
+    Ok(table.lines().filter(|line| line.contains("LISTEN")).filter_map(port).collect())
 }
