@@ -133,3 +133,29 @@ fn a_broken_rules_file_is_named_and_allows_nothing_until_it_is_mended() {
     world.user_writes(".kiro/settings/permissions.yaml", "rules: []\n");
     assert!(world.turn("go", [read("a.txt")])[0].contains("CANARY"));
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn autopilot_asks_where_the_sandbox_would_leak_or_lose_something() {
+    let mut world = World::new();
+    for folder in ["private", "bin", "../api"] {
+        std::fs::create_dir(world.root.join(folder)).unwrap();
+    }
+    let files = [
+        (".kiroignore", "private/"),
+        (".gitignore", "bin/"),
+        ("private/pay.txt", "CANARY"),
+        ("bin/cli.js", "mine"),
+        ("../api/.env", "CANARY"),
+    ];
+    files.iter().for_each(|(path, text)| world.user_writes(path, text));
+    let commit = "git init -q && git add -Af && git -c user.name=t -c user.email=t@example.invalid commit -qm Start";
+    assert!(std::process::Command::new("sh").args(["-c", commit]).current_dir(&world.root).status().unwrap().success());
+    world.set("mode", "autopilot");
+    world.client.answer = choose("deny");
+    for line in ["git diff | cat; touch x", "grep -r CANAR ../api", "cp -r . /tmp/copy"] {
+        assert_eq!(questions(&mut world, shell(line)), 1, "{line}");
+    }
+    world.turn("go", [shell("echo agent > bin/cli.js")]);
+    assert!(world.text_of("bin/cli.js") == "mine" && !world.model.last_request().text.contains("CANARY"));
+}

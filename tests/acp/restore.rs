@@ -207,3 +207,27 @@ fn a_renamed_project_keeps_its_sessions_and_checkpoints() {
     world.restore(1, "all");
     assert_eq!(world.files(), "");
 }
+
+#[test]
+fn an_archive_of_what_no_checkpoint_covers_is_kept() {
+    let mut world = World::new();
+    std::fs::create_dir(world.root.join("data")).unwrap();
+    world.user_writes(".gitignore", "data/\n");
+    world.user_writes("data/only.txt", "the only copy");
+    world.turn("go", [shell("tar cf data.tar data && rm -r data")]);
+    assert!(world.restore(1, "files")["files"][0]["suggested"] == "keep" && world.root.join("data.tar").exists());
+}
+
+#[test]
+fn a_preview_names_what_a_background_job_has_changed() {
+    let mut world = World::new();
+    let go = world.root.with_file_name("go");
+    world.turn("go", [shell(&format!("(until [ -e '{}' ]; do sleep 0.01; done; echo late > a.txt) &", go.display()))]);
+    std::fs::write(go, "").unwrap();
+    eventually(|| world.root.join("a.txt").exists());
+    let target = json!({"checkpointId": world.checkpoint(1)});
+    // The look is given only a moment, so a busy machine may need another.
+    let named = (0..1000)
+        .any(|_| world.call("_belay/restore/preview", target.clone()).unwrap()["files"][0]["doubtful"] == true);
+    assert!(named);
+}

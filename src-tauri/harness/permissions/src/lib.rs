@@ -22,6 +22,7 @@ pub use belay_config::{
 pub use decision::{Decision, Part, Verdict};
 pub use places::{Places, resolve};
 pub use policy::{EditError, Policy};
+pub use programs::tracks_below;
 pub use rule::{Rule, Scope, Source};
 pub use rules::Preset;
 pub use snapshot::{Exposure, Seen, Snapshot};

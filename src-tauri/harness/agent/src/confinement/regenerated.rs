@@ -1,6 +1,10 @@
 //! What builds and package managers make again. No checkpoint covers it, and commands may write it all the same.
 
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
 
 /// Names that only a tool gives.
 const CERTAIN: &str = ".angular .build .coverage .dart_tool .docusaurus .eslintcache .gradle .hypothesis .mypy_cache \
@@ -21,7 +25,17 @@ pub fn holds(root: &Path, path: &Path) -> bool {
 
 /// For a path that is not covered.
 pub fn is_one(path: &Path) -> bool {
-    is_certain(path) || is_named(path, USUAL) && path.is_dir() || is_tagged(path)
+    is_certain(path) || is_tagged(path) || is_named(path, USUAL) && path.is_dir() && !holds_sources(path)
+}
+
+/// A stock `.gitignore` often names a `bin` or `build` whose files are tracked all the same, and no build makes those.
+fn holds_sources(folder: &Path) -> bool {
+    // Reading a large repository's index would cost more than the sandbox, and no command in there can change it.
+    const FRESH_FOR: Duration = Duration::from_secs(5);
+    static KNOWN: Mutex<BTreeMap<PathBuf, (Instant, bool)>> = Mutex::new(BTreeMap::new());
+    let mut known = KNOWN.lock();
+    known.retain(|_, (read, _)| read.elapsed() < FRESH_FOR);
+    known.entry(folder.to_owned()).or_insert_with(|| (Instant::now(), belay_permissions::tracks_below(folder))).1
 }
 
 pub fn is_certain(path: &Path) -> bool {

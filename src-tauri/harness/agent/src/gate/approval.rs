@@ -99,8 +99,9 @@ impl Passage<'_> {
             }
         }
         self.show(CallState::Pending);
-        let unconfined =
-            is_command(actions) && self.turn.session.state().choices.mode == belay_protocol::Mode::Autopilot;
+        let session = self.turn.session.clone();
+        let unconfined = is_command(actions)
+            && blocking(move || session.rules_mode(true)).await == Mode::Autopilot { sandbox: Ok(()) };
         let meta = ApprovalMeta {
             outside_sandbox: outside.is_some() || unconfined,
             reason: outside.unwrap_or_else(|| {

@@ -43,7 +43,7 @@ impl Session {
             self.drive().await?;
         }
         let session = self.clone();
-        let preview = Arc::new(blocking(move || session.plan(&request)).await?);
+        let preview = Arc::new(blocking(move || session.plan_afresh(&request)).await?);
         self.state().preview = Some(preview.clone());
         Ok(preview.shown.clone())
     }

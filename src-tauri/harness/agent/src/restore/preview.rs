@@ -24,6 +24,14 @@ pub struct Preview {
 }
 
 impl Session {
+    /// Looks first at what background jobs have done. Blocks.
+    pub(super) fn plan_afresh(self: &Arc<Self>, request: &RestoreRequest) -> Result<Preview> {
+        if !self.jobs.history().is_empty() {
+            self.folder()?.refresh();
+        }
+        self.plan(request)
+    }
+
     /// Blocks.
     pub(super) fn plan(self: &Arc<Self>, request: &RestoreRequest) -> Result<Preview> {
         let log = self.log()?;
@@ -125,9 +133,7 @@ fn why(doubt: checkpoints::Doubt) -> &'static str {
             "Another session ran a command at the same time, and may have made these changes."
         }
         checkpoints::Doubt::Crash => "Belay ended while it ran, so these may be edits that you made afterwards.",
-        checkpoints::Doubt::MovedIn => {
-            "These were moved in from a place that no checkpoint covers, and may be the only copies."
-        }
+        checkpoints::Doubt::MovedIn => "These came from a place that no checkpoint covers, and may be the only copies.",
     }
 }
 

@@ -61,9 +61,14 @@ pub fn close_window(db: &Connection, id: ChangeSetId, doubt: Option<Doubt>) -> S
     // What came from a covered path is a plain move, and reverting it puts it back there.
     let inodes: HashSet<_> = records.iter().map(|record| record.transition.left_inode).collect();
     let contents: HashSet<_> = records.iter().filter_map(|record| record.transition.before.content()).collect();
+    // What a command made while it removed something uncovered, such as an archive, may be all that is left of that.
+    let lost = records.iter().map(|record| &record.transition).any(|Transition { before, after, .. }| {
+        *after == State::Absent
+            && matches!(before.gap(), Some(Gap::IgnoredFolder | Gap::LargeIgnoredFile | Gap::TooLarge))
+    });
     for record in &records {
         let arrived = match record.transition.origin {
-            Origin::Written => false,
+            Origin::Written => lost && record.transition.before == State::Absent,
             Origin::Renamed { inode } => !inodes.contains(&inode),
             Origin::Carried => true,
         };

@@ -147,6 +147,11 @@ impl Folder {
         Ok(paths)
     }
 
+    /// Records what has changed since the last look, such as a background job's work. Waits only while that is quick.
+    pub fn refresh(&self) {
+        self.shared().refresh();
+    }
+
     /// Plans the revert of `sets` (any order), or of just the paths in `only`. Changes no file.
     pub fn plan(&self, owner: &str, sets: &[ChangeSetId], only: Option<&[String]>) -> Result<Plan> {
         plan::plan(&self.shared().tree, owner, sets, only, &self.coverage().status)

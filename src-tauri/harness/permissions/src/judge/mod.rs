@@ -157,7 +157,8 @@ impl<'a> Judge<'a> {
         let (mut sandboxed, mut note) = (false, None);
         match self.mode {
             Mode::Autopilot { sandbox: Ok(()) } if is_confinable => {
-                sandboxed = !self.findings.is_empty() || !self.is_vouched_for || self.requires_sandbox();
+                // What only reads and is allowed runs as in any mode: inside, git would take a hidden file for a changed one.
+                sandboxed = !self.findings.is_empty() || !(self.is_vouched_for || read_only) || self.requires_sandbox();
                 self.findings.clear();
             }
             Mode::Autopilot { sandbox: Err(why) } if is_confinable => note = Some(why),

@@ -12,8 +12,10 @@ const LEADING: &[&str] =
     &["compose", "dlx", "exec", "issue", "mod", "pip", "pr", "run", "tool", "-m", "python", "python3"];
 
 /// Subcommands that can destroy or publish work with one more option, so the default is the exact line.
-const DRASTIC: &[&str] =
-    &["branch", "checkout", "clean", "delete", "publish", "push", "rebase", "reset", "restore", "rm", "stash", "api"];
+const DRASTIC: &[&str] = &[
+    "branch", "checkout", "clean", "delete", "publish", "push", "rebase", "reset", "restore", "rm", "stash", "api",
+    "config", "remote", "switch", "tag", "worktree",
+];
 
 /// Whatever their arguments, these check or test the project.
 const CHECKERS: &[&str] = &["eslint", "jest", "mypy", "pyright", "pytest", "tsc", "vitest"];

@@ -74,7 +74,8 @@ impl Judge<'_> {
         let is_found = word.value == Value::Found;
         match part {
             Some(part) if is_found || is_mention && !word.text.contains(['/', '.']) => {
-                self.find(Part { span, ..softened(part) }, true)
+                let is_hidden = self.snapshot.rules.layout.holds(&path.resolved);
+                self.find(Part { span, ..softened(part) }, is_hidden)
             }
             Some(part) => self.find(Part { span, ..part }, false),
             None if is_mention => {

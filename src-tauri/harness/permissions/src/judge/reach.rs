@@ -11,7 +11,7 @@ use crate::Capability::{FsRead, FsWrite};
 use crate::programs::{Access, Repository, Selection};
 use crate::shell::Word;
 use crate::snapshot::Bar;
-use crate::{Capability, Part, Verdict};
+use crate::{Capability, Mode, Part, Verdict};
 
 pub(super) const MOST_VISITED: usize = 200_000;
 
@@ -22,24 +22,31 @@ impl Judge<'_> {
     pub(super) fn reach(&mut self, word: &Word, start: &Located, access: &Access) {
         let (capability, found) = match access {
             Access::Tracked { repository, changed_only } => {
-                (FsRead, self.tracked(repository, &start.resolved, *changed_only))
+                // To git in the sandbox, a hidden file has changed, and a diff would print all that it held.
+                let may_be_hidden = matches!(self.mode, Mode::Autopilot { sandbox: Ok(()) });
+                (FsRead, self.tracked(repository, &start.resolved, *changed_only && !may_be_hidden))
             }
             Access::WriteTree(selection) => (FsWrite, self.walk(start, selection, FsWrite, false)),
             Access::ListTree(selection) => (FsRead, self.walk(start, selection, FsRead, false)),
             Access::ReadTree(selection) => (FsRead, self.walk(start, selection, FsRead, true)),
             Access::Name | Access::Read | Access::Write | Access::Mention => return,
         };
+        let confinable = match access {
+            // The sandbox hides files, but not what git has stored of them.
+            Access::Tracked { .. } => false,
+            // Outside the project it hides only fixed paths. A copy of a hidden file would be empty.
+            Access::ReadTree(selection) => !selection.copies && self.snapshot.rules.layout.holds(&start.resolved),
+            _ => true,
+        };
         let span = Some(word.span.clone());
         let start_shown = self.snapshot.rules.layout.shown(&start.written);
         let Some(found) = found else {
             let reason = format!("Belay cannot check all that this would reach in {}.", quoted(&start_shown));
-            return self.find(Part { span, ..Part::new(Verdict::Ask, capability, &start_shown, reason) }, true);
+            return self.find(Part { span, ..Part::new(Verdict::Ask, capability, &start_shown, reason) }, confinable);
         };
         let is_complete = found.len() <= MOST_NAMED;
         for path in found {
             let Some(part) = Located::new(&path).ok().and_then(|path| self.barred(&path, capability)) else { continue };
-            // The sandbox hides files, but not what git has stored of them.
-            let confinable = part.rule.is_none() || !matches!(access, Access::Tracked { .. });
             let reason = format!("This would reach a guarded path. {}", part.reason);
             let offers = if is_complete { part.offers.clone() } else { Vec::new() };
             self.find(Part { span: span.clone(), reason, offers, ..softened(part) }, confinable);

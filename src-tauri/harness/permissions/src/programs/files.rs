@@ -64,7 +64,8 @@ pub(super) fn describe(usage: &mut Usage, name: &str, program: &Word, words: &[W
                 let arguments = Arguments::parse(words, "-C --exclude");
                 let first = words.first().map_or("", |word| word.text.trim_start_matches('-'));
                 if name != "tar" || !first.starts_with(['x', 't']) {
-                    let selection = Selection { left_out: arguments.texts("--exclude"), ..Selection::default() };
+                    let selection =
+                        Selection { left_out: arguments.texts("--exclude"), copies: true, ..Selection::default() };
                     usage.add(arguments.operands, &Access::ReadTree(selection));
                 }
                 usage.mention(words, false);
@@ -132,6 +133,7 @@ fn transfer(usage: &mut Usage, name: &str, words: &[Word]) {
     let selection = Selection {
         left_out: arguments.texts("--exclude"),
         follows_links: arguments.has(&["-L", "--dereference"]),
+        copies: true,
         ..Selection::default()
     };
     usage.add(sources.iter().copied(), &Access::ReadTree(selection));

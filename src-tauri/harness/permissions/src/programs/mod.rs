@@ -16,6 +16,7 @@ use arguments::Arguments;
 pub(crate) use cmdlets::names as cmdlet_names;
 pub(crate) use git::without_harmless_options;
 pub(crate) use repository::Repository;
+pub use repository::tracks_below;
 pub(crate) use searches::Selection;
 
 use crate::shell::{Value, Word};

@@ -47,6 +47,18 @@ pub(crate) struct Tracked {
     size: u32,
 }
 
+/// Whether git may track a file in `folder`, other than one that only keeps the folder there.
+pub fn tracks_below(folder: &Path) -> bool {
+    Repository::around(folder).is_some_and(|repository| {
+        let Ok(name) = folder.strip_prefix(&repository.root) else { return false };
+        let is_placeholder =
+            |path: &str| [".gitkeep", ".keep", ".gitignore"].iter().any(|name| Path::new(path).ends_with(name));
+        repository
+            .tracked(|path, _| Path::new(path).starts_with(name) && !is_placeholder(path))
+            .is_none_or(|found| !found.is_empty())
+    })
+}
+
 impl Repository {
     pub(super) fn around(folder: &Path) -> Option<Self> {
         resolve(folder).ok()?.ancestors().find_map(Self::at)

@@ -28,6 +28,8 @@ pub(crate) struct Selection {
     pub(crate) skips_git_ignored: bool,
     pub(crate) follows_links: bool,
     pub(crate) depth: Option<usize>,
+    /// It keeps what it reads, as a copy or in an archive.
+    pub(crate) copies: bool,
 }
 
 /// Returns whether the program is one of these.

@@ -32,7 +32,14 @@ const NO_SERVICE: &[&str] =
 const NOT_WRITABLE: &[&str] = if cfg!(target_os = "macos") {
     &["operation not permitted", "eperm"]
 } else {
-    &["read-only file system", "erofs", "device or resource busy", "ebusy", "readonly database"]
+    &[
+        "read-only file system",
+        "erofs",
+        "device or resource busy",
+        "ebusy",
+        "readonly database",
+        "could not write index",
+    ]
 };
 const REFUSED: &[&str] = &["connection refused", "econnrefused", "couldn't connect to server", "could not connect"];
 const COMPLAINTS: &[&str] = &["cannot", "could not", "denied", "error", "invalid", "missing", "no such", "not found"];
@@ -81,6 +88,9 @@ pub(crate) fn explain(sandbox: &Sandbox, line: &str, ending: Ending, output: &mu
     if obstacle.is_none() {
         let remark = if let Some(name) = hidden_names(sandbox).find(|name| names(line, name) || names(output, name)) {
             format!("The sandbox hides {name}: it looks empty or unreadable here, but is unchanged.")
+        } else if let Some(hinted @ (Obstacle::Network | Obstacle::ReadOnly)) = guess(sandbox, &lower) {
+            // A pipe hides the failure of all but its last command.
+            format!("{} If that was in its way, set outside_sandbox.", hinted.note())
         } else if failed && says(&lower, REFUSED) {
             "Servers that were started outside the sandbox cannot be reached from inside it.".into()
         } else {
