@@ -1,11 +1,6 @@
 //! Random histories of two owners and a user, against a model that only remembers whole trees.
 
-use std::{
-    collections::BTreeSet,
-    fmt::Debug,
-    fs,
-    path::Path,
-};
+use std::{collections::BTreeSet, fmt::Debug, fs, path::Path};
 
 use proptest::{
     collection::vec,
