@@ -1,18 +1,18 @@
 //! Turns configuration files and the environment into typed values. A bad file is a [`Problem`], never a panic.
 
-mod rules;
 mod compaction;
 pub mod kiro;
+mod rules;
 mod settings;
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+pub use compaction::CompactionSettings;
 pub use rules::{Capability, Effect, NetworkAccess, RuleEdit, RuleProblem, RuleText, RulesFile, SandboxSettings};
 pub use rules::{ignore_lines, rule_file_text};
 pub use settings::{Connection, ModelEntry, ModelSettings, Overrides};
-pub use compaction::CompactionSettings;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{source_name}: {cause}")]
