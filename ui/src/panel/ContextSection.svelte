@@ -24,7 +24,7 @@
     [
       { label: "Instructions and tools", colour: "var(--chart-1)", used: instructions },
       { label: "Steering", colour: "var(--chart-2)", used: steering },
-      { label: "MCP tools", colour: "var(--chart-5)", used: usage?.parts?.mcpTools ?? 0 },
+      { label: "MCP tools", colour: "var(--chart-5)", used: mcpTools },
       { label: "Conversation", colour: "var(--chart-3)", used: usage?.parts?.conversation ?? 0 },
       { label: "Tool results", colour: "var(--chart-4)", used: usage?.parts?.toolResults ?? 0 },
     ].filter((source) => source.used > 0),
@@ -56,11 +56,13 @@
         </li>
       {/each}
     </ul>
-    {#if instructions + steering > usage.size / 2}
+    {#if instructions + steering + mcpTools > usage.size / 2}
       <p class="crowded tone-warn" role="status">
-        Instructions alone fill {percent(instructions + steering, usage.size)} of the window, and compaction cannot shrink
-        them.
-        {#if steering > instructions}
+        Instructions alone fill {percent(instructions + steering + mcpTools, usage.size)} of the window, and compaction cannot
+        shrink them.
+        {#if mcpTools > Math.max(steering, instructions)}
+          The largest part is MCP tools: switch a server off in Project setup.
+        {:else if steering > instructions}
           The largest part is the project’s steering: see Project setup and shorten it, or choose a model with a larger
           window.
         {:else}

@@ -40,7 +40,7 @@ reason: string,
  */
 parts: Array<ApprovalPart>, 
 /**
- * The command failed in the sandbox, or asks to leave it. `reason` says which.
+ * On autopilot, an approved command runs outside the sandbox. `reason` says why it asks.
  */
 outsideSandbox: boolean, 
 /**

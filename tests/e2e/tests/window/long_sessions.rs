@@ -45,7 +45,7 @@ fn instructions_that_crowd_the_window_are_named() {
         model.then(Reply::text("Hello.").usage(150_000, 2));
         send(&app, "Hi");
         finish(&app, "Hello.");
-        app.part(PANEL).shows("compaction cannot shrink them").shows("AGENTS.md");
+        app.part(PANEL).shows("compaction cannot shrink them").shows("see Project setup");
         app.screenshot("crowded");
     });
 }

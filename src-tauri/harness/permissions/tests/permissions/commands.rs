@@ -300,10 +300,12 @@ fn autopilot_sandboxes_what_no_rule_allows() {
         let decision = world.run_in(&AUTOPILOT, line);
         (decision.verdict, decision.sandboxed)
     };
-    for line in ["make > log 2> /tmp/err", "pwd", "npm install && make", "$X", "grep -r x .", "cat $F"] {
+    for line in ["make > log 2> /tmp/err", "npm install && make", "$X", "grep -r x .", "cat $F"] {
         assert_eq!(outcome(&world, line), (Allow, true), "{line}");
     }
-    assert_eq!(outcome(&world, "cd . && npm install"), (Allow, false));
+    for line in ["cd . && npm install", "pwd"] {
+        assert_eq!(outcome(&world, line), (Allow, false), "{line}");
+    }
     for line in ["cat .env", "make > /var/log/x", "touch docs/a"] {
         assert_eq!(outcome(&world, line), (Ask, false), "{line}");
     }
