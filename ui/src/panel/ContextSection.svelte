@@ -20,6 +20,7 @@
     void session.compact();
   }
 
+  const mcpTools = $derived(usage?.parts?.mcpTools ?? 0);
   const sources = $derived(
     [
       { label: "Instructions and tools", colour: "var(--chart-1)", used: instructions },
