@@ -159,6 +159,10 @@ impl Shared {
             if let Err(Halt::Limit(Limit::Files | Limit::Bytes | Limit::FreeSpace)) = captured {
                 tree.db.write(|db| index::remove(db, tree.id).and(collect::request(db)))?;
             }
+            // A command that waits for this capture needs the room, and once it runs it keeps collection out.
+            if let Err(Halt::Limit(Limit::FreeSpace)) = captured {
+                collect::soon(&tree.db, &tree.limits)?;
+            }
             captured?;
             BTreeSet::new()
         };

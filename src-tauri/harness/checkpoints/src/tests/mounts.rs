@@ -107,7 +107,7 @@ fn a_first_capture_stops_at_the_free_space_floor() {
         let world = World::at(base, Limits { free_bytes: 12 << 20, ..limits() });
         world.window("a").close().unwrap();
         assert_eq!(world.folder.coverage().status, Status::Shrunk(Limit::FreeSpace));
-        eventually(|| world.store.usage().unwrap().used < 1 << 20);
+        assert!(world.store.usage().unwrap().used < 1 << 20);
         world.undo(&world.agent_writes("edit", "still covered"));
     });
 }
