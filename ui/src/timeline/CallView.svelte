@@ -1,22 +1,13 @@
 <!-- Chooses how a call is drawn, the agent's own or a subagent's. -->
 <script lang="ts">
-  import type { Session } from "../state/session.svelte";
   import Asked from "./Asked.svelte";
   import CallLine from "./CallLine.svelte";
-  import { isMcp } from "./calls";
+  import { isMcp, type CallProps } from "./calls";
   import CommandCard from "./CommandCard.svelte";
   import EditCard from "./EditCard.svelte";
-  import type { Call } from "./rows";
   import ToolLine from "./ToolLine.svelte";
 
-  interface Props {
-    session: Session;
-    call: Call;
-    open?: boolean;
-    ontoggle: (open: boolean) => void;
-  }
-
-  const { session, call, open, ontoggle }: Props = $props();
+  const { session, call, open, ontoggle }: CallProps = $props();
   const quietHook = $derived(call.hook !== null && call.status !== "failed" && call.changedCount === 0);
 </script>
 

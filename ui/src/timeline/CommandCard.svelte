@@ -1,22 +1,14 @@
 <!-- A command, with its output as it comes and the files that it changed. -->
 <script lang="ts">
-  import type { Session } from "../state/session.svelte";
   import { duration } from "../text/format";
   import { terminalText } from "../text/terminal";
   import Visible from "../text/Visible.svelte";
   import CallCard from "./CallCard.svelte";
-  import { mishap } from "./calls";
+  import { mishap, type CallProps } from "./calls";
   import ChangedPill from "./ChangedPill.svelte";
-  import { isRunning, type Call } from "./rows";
+  import { isRunning } from "./rows";
 
-  interface Props {
-    session: Session;
-    call: Call;
-    open?: boolean;
-    ontoggle: (open: boolean) => void;
-  }
-
-  const { session, call, open, ontoggle }: Props = $props();
+  const { session, call, open, ontoggle }: CallProps = $props();
   /** Unless the user opens the card, it shows this many of the last lines. */
   const TAIL_LINES = 8;
   /** A line longer than this may not fit the bar. */

@@ -2,23 +2,15 @@
 <script lang="ts">
   import { SvelteMap } from "svelte/reactivity";
   import Markdown from "../markdown/Markdown.svelte";
-  import type { Session } from "../state/session.svelte";
   import { count } from "../text/format";
-  import { remark } from "./calls";
+  import { remark, type CallProps } from "./calls";
   import CallView from "./CallView.svelte";
   import Mishap from "./Mishap.svelte";
   import QuietLine from "./QuietLine.svelte";
   import Remark from "./Remark.svelte";
-  import { isRunning, type Call } from "./rows";
+  import { isRunning } from "./rows";
 
-  interface Props {
-    session: Session;
-    call: Call;
-    open?: boolean;
-    ontoggle: (open: boolean) => void;
-  }
-
-  const { session, call, open, ontoggle }: Props = $props();
+  const { session, call, open, ontoggle }: CallProps = $props();
   const LATEST = 3;
   const GLIMPSE = 200;
 

@@ -1,23 +1,15 @@
 <!-- An MCP call, or a hook that went well: one line that opens to what went in and what came out. -->
 <script lang="ts">
-  import type { Session } from "../state/session.svelte";
   import { terminalText } from "../text/terminal";
   import Visible from "../text/Visible.svelte";
-  import { remark } from "./calls";
+  import { remark, type CallProps } from "./calls";
   import ChangedPill from "./ChangedPill.svelte";
   import Mishap from "./Mishap.svelte";
   import QuietLine from "./QuietLine.svelte";
   import Remark from "./Remark.svelte";
-  import { isRunning, type Call } from "./rows";
+  import { isRunning } from "./rows";
 
-  interface Props {
-    session: Session;
-    call: Call;
-    open?: boolean;
-    ontoggle: (open: boolean) => void;
-  }
-
-  const { session, call, open, ontoggle }: Props = $props();
+  const { session, call, open, ontoggle }: CallProps = $props();
   const GLIMPSE = 200;
   const glimpse = $derived(
     call.hook ? `on ${call.hook.trigger}` : call.subject.slice(0, GLIMPSE).replace(/^\{|\}$/g, ""),

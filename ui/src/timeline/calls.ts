@@ -4,7 +4,16 @@ import type { ToolCallUpdate } from "@agentclientprotocol/sdk";
 import type { IconName } from "../parts/icons";
 import { metaOf } from "../protocol/client";
 import type { CallMeta, Halt } from "../protocol/generated";
+import type { Session } from "../state/session.svelte";
 import { isRunning, type Call } from "./rows";
+
+/** What every view of a call is given. */
+export interface CallProps {
+  session: Session;
+  call: Call;
+  open?: boolean;
+  ontoggle: (open: boolean) => void;
+}
 
 export function newCall(update: ToolCallUpdate): Call {
   const blank: Call = {
