@@ -1,6 +1,15 @@
 //! What a session changed, and what checkpoints cover.
 
-use crate::wire;
+use crate::*;
+
+methods! {
+    ListChanges = "_belay/changes/list": SessionRef => Changes;
+    DiffChange = "_belay/changes/diff": ChangeRef => FileDiff;
+    GetStorage = "_belay/storage/get": Empty => Storage;
+    CapStorage = "_belay/storage/cap": StorageCap => Storage;
+    /// Expires every checkpoint.
+    ClearStorage = "_belay/storage/clear": Empty => Storage;
+}
 
 wire! {
     pub struct ChangedFile {

@@ -24,6 +24,17 @@ pub use session::*;
 pub use settings::*;
 pub use setup::*;
 
+areas! {
+    changes,
+    mcp,
+    permissions,
+    restore,
+    search,
+    session,
+    settings,
+    setup,
+}
+
 /// Gives each item the protocol's derives and spelling.
 macro_rules! wire {
     ($($item:item)*) => {$(

@@ -4,7 +4,17 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use crate::wire;
+use crate::*;
+
+methods! {
+    ListMcpServers = "_belay/mcp/list": SessionRef => McpServerList;
+    AddMcpServer = "_belay/mcp/add": NewMcpServer => McpServerList;
+    /// Sets `disabled` in the server's file.
+    SwitchMcpServer = "_belay/mcp/switch": McpSwitch => McpServerList;
+    RestartMcpServer = "_belay/mcp/restart": McpServerRef => McpServerList;
+    SignInMcpServer = "_belay/mcp/signIn": McpServerRef => McpSignIn;
+    SignOutMcpServer = "_belay/mcp/signOut": McpServerRef => McpServerList;
+}
 
 wire! {
     /// The servers in force. One that waits for the user's trust is in the set-up's report only.

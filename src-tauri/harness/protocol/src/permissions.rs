@@ -1,6 +1,15 @@
 //! Approvals, rules and modes. The mode itself is the ACP config option `mode`.
 
-use crate::wire;
+use crate::*;
+
+methods! {
+    ListRules = "_kiro/permissions/list": RuleQuery => RuleList;
+    ExplainCall = "_kiro/permissions/explain": ExplainRequest => Explanation;
+    GetPermissions = "_belay/permissions/get": SessionRef => Permissions;
+    AddRules = "_belay/permissions/add": NewRules => Permissions;
+    RevokeRule = "_belay/permissions/revoke": RuleRef => Permissions;
+    ChoosePreset = "_belay/permissions/preset": PresetChoice => Permissions;
+}
 
 wire! {
     #[derive(Copy, Default, Eq)]

@@ -2,7 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Uncovered, wire};
+use crate::*;
+
+methods! {
+    ListCheckpoints = "_belay/checkpoint/list": SessionRef => CheckpointList;
+    /// Writes nothing.
+    PreviewRestore = "_belay/restore/preview": RestoreRequest => RestorePlan;
+    DiffRestore = "_belay/restore/diff": PlannedFileRef => FileDiff;
+    ApplyRestore = "_belay/restore/apply": RestoreRequest => RestorePlan;
+    RedoRestore = "_belay/restore/redo": RestoreRequest => RestorePlan;
+    RewindSession = "_belay/session/rewind": CheckpointRef => NewSession;
+}
 
 wire! {
     pub struct CheckpointList {

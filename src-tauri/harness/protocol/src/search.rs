@@ -1,6 +1,12 @@
 //! The service behind `remote_web_search`, as Settings shows it. Never holds a key.
 
-use crate::wire;
+use crate::*;
+
+methods! {
+    GetSearch = "_belay/search/get": Empty => SearchSettings;
+    /// The key goes to the keychain, never through here.
+    SaveSearch = "_belay/search/save": SearchChoice => SearchSettings;
+}
 
 wire! {
     pub struct SearchSettings {

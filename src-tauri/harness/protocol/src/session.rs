@@ -1,6 +1,19 @@
 //! A session's life as its clients see it.
 
-use crate::{Attachment, ChangedFile, Coverage, FileDiff, QueuedMessage, RestoreMarker, Rule, Spend, wire};
+use crate::*;
+
+methods! {
+    ListJobs = "_belay/jobs/list": SessionRef => JobList;
+    ReadJob = "_belay/jobs/output": JobRef => JobOutput;
+    StopJob = "_belay/jobs/stop": JobRef => JobList;
+    /// For `@` mentions. Send the chosen ones as `resource_link` blocks.
+    FindFiles = "_belay/files/find": FileQuery => FileMatches;
+    SteerSession = "_session/steer": Steer => Steered;
+    ClearSteering = "_session/steer/clear": SessionRef => SteeringCleared;
+    EditQueue = "_belay/queue/edit": QueueEdit => Empty;
+    /// During a turn, it happens before the next request.
+    CompactSession = "_kiro/session/compact": SessionRef => Compacted;
+}
 
 /// The notification that carries a [`SessionEvent`].
 pub const SESSION_EVENT: &str = "_belay/session/event";

@@ -1,6 +1,20 @@
 //! Connecting to models. No message from the harness holds a key or a secret header's value.
 
-use crate::wire;
+use crate::*;
+
+methods! {
+    GetSettings = "_belay/settings/get": Empty => Settings;
+    /// Looks for model servers on this machine.
+    DiscoverServers = "_belay/connection/discover": Empty => ServerList;
+    TestConnection = "_belay/connection/test": ConnectionTest => Server;
+    SaveConnection = "_belay/connection/save": Connection => Settings;
+    RemoveConnection = "_belay/connection/remove": ConnectionRef => Settings;
+    PreferModels = "_belay/connection/prefer": ModelPreferences => Settings;
+    /// Makes a scratch project, and a session on it that plays a recorded script.
+    StartTour = "_belay/tour/start": Empty => NewSession;
+    /// Sent by the harness to a client that holds the keychain.
+    GetKey = "_belay/key/get": KeyRequest => KeyAnswer;
+}
 
 wire! {
     pub struct Settings {

@@ -1,6 +1,15 @@
 //! A project's setup: what was loaded from `.kiro/` in each scope, what is wrong in it, and whether it is trusted.
 
-use crate::wire;
+use crate::*;
+
+methods! {
+    GetSetup = "_belay/setup/get": SessionRef => SetupReport;
+    AnswerTrust = "_belay/setup/trust": TrustAnswer => SetupReport;
+    /// Fetches a Power and says what it would run. Runs and installs nothing.
+    PreviewPower = "_belay/powers/preview": PowerSource => PowerPreview;
+    InstallPower = "_belay/powers/install": PowerPreviewRef => SetupReport;
+    RemovePower = "_belay/powers/remove": PowerRef => SetupReport;
+}
 
 wire! {
     /// Also what `belay check --json` prints. Every path is absolute.

@@ -94,7 +94,7 @@ impl Link {
             .prompt_capabilities(schema::PromptCapabilities::new().embedded_context(true).image(true))
             .mcp_capabilities(schema::McpCapabilities::new().http(true))
             .session_capabilities(sessions)
-            .meta(meta(json!({"version": 1, "methods": belay_protocol::METHOD_NAMES})));
+            .meta(meta(json!({"version": 1, "methods": belay_protocol::method_names()})));
         schema::InitializeResponse::new(ProtocolVersion::V1)
             .agent_capabilities(capabilities)
             .agent_info(schema::Implementation::new("belay", env!("CARGO_PKG_VERSION")).title("Belay".to_owned()))
