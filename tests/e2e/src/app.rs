@@ -9,10 +9,13 @@ use crate::{Desktop, Page, Process, running, wait_for, wait_until};
 
 static NEXT_PORT: AtomicU16 = AtomicU16::new(4445);
 
-/// The app that was built with this test.
+pub(crate) const PROGRAM: &str = "BELAY_DESKTOP";
+
+/// The app that `BELAY_DESKTOP` names, such as an installed one, or else the one that was built with this test.
 pub fn program() -> PathBuf {
     let test = std::env::current_exe().expect("the test knows its own path");
-    let program = test.ancestors().nth(2).expect("tests are two levels down").join("belay-desktop");
+    let built = test.ancestors().nth(2).expect("tests are two levels down").join("belay-desktop");
+    let program = std::env::var_os(PROGRAM).map_or(built, PathBuf::from);
     assert!(program.exists() && program.with_file_name("belay").exists(), "build the whole workspace first");
     program
 }

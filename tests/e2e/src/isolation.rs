@@ -6,6 +6,7 @@ use std::os::unix::fs::DirBuilderExt;
 use std::process::Command;
 
 use crate::Desktop;
+use crate::app::PROGRAM;
 
 const INSIDE: &str = "BELAY_E2E_INSIDE";
 pub(crate) const SCREENSHOTS: &str = "BELAY_SCREENSHOTS";
@@ -38,7 +39,7 @@ pub fn isolated(story: impl FnOnce(&mut Desktop)) {
         .env("DISPLAY", ":77")
         .env("GSETTINGS_BACKEND", "memory")
         .env("NO_AT_BRIDGE", "1")
-        .envs(env::var_os(SCREENSHOTS).map(|folder| (SCREENSHOTS, folder)));
+        .envs(env::vars_os().filter(|(name, _)| name == SCREENSHOTS || name == PROGRAM));
 
     // The test harness names each test's thread after it.
     let thread = std::thread::current();
