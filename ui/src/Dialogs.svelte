@@ -9,7 +9,7 @@
   import { useApp } from "./state/context";
   import type { OpenDialog } from "./state/dialogs";
 
-  const props: { dialog: OpenDialog } = $props();
+  const props: { dialog: Exclude<OpenDialog, { kind: "palette" }> } = $props();
   const app = useApp();
   // Held, so that work that ends after the dialog has closed still knows what it was about.
   const dialog = untrack(() => props.dialog);

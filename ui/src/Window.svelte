@@ -1,8 +1,10 @@
 <!-- The whole window. -->
 <script lang="ts">
   import { untrack } from "svelte";
-  import { MediaQuery } from "svelte/reactivity";
   import Announcer from "./Announcer.svelte";
+  import { canRun, commandsOf } from "./commands/list";
+  import Palette from "./commands/Palette.svelte";
+  import { isPressed } from "./commands/shortcuts";
   import Home from "./Home.svelte";
   import Banner from "./parts/Banner.svelte";
   import Icon from "./parts/Icon.svelte";
@@ -19,22 +21,13 @@
   let slow = $state(false);
   setTimeout(() => (slow = true), SLOW_START);
 
-  const roomy = new MediaQuery("min-width: 1100px");
-  let panel = $derived(roomy.current);
-
-  const SHORTCUTS: Partial<Record<string, () => unknown>> = {
-    n: () => app.newSession(),
-    o: () => app.pickFolder(),
-    ",": () => (app.dialog = { kind: "settings" }),
-  };
-  // On macOS, Control with a letter moves the caret.
-  const modifier = navigator.userAgent.includes("Mac") ? "metaKey" : "ctrlKey";
-
   function pressed(event: KeyboardEvent): void {
-    const shortcut = event[modifier] && !event.altKey && !app.dialog ? SHORTCUTS[event.key] : undefined;
-    if (!shortcut) return;
+    const typing = event.key.length === 1 && !event.ctrlKey && !event.metaKey;
+    if (typing || event.defaultPrevented) return;
+    const command = commandsOf(app).find(({ shortcut }) => shortcut && isPressed(shortcut, event));
+    if (!command || !canRun(app, command)) return;
     event.preventDefault();
-    shortcut();
+    command.run();
   }
 
   /** The webview's menu is of use on text; elsewhere it offers only Back and Reload. */
@@ -56,7 +49,7 @@
 
 <div class="window">
   <!-- A frame drawn before there is anything to show would only delay the one that counts. -->
-  {#if app.started || slow}<Sidebar />{/if}
+  {#if app.layout.sidebar && (app.started || slow)}<Sidebar />{/if}
   <main>
     <div class="banners stack">
       {#if app.harness?.state === "failed"}
@@ -82,7 +75,7 @@
     </div>
 
     {#each app.current ? [app.current] : [] as session (session)}
-      <SessionView {session} bind:panel />
+      <SessionView {session} bind:panel={app.layout.panel} />
     {:else}
       {#if !app.started}
         {#if slow}<Placeholder state="waiting" message="Starting…" />{/if}
@@ -103,7 +96,12 @@
   </div>
 {/if}
 {#each app.dialog ? [app.dialog] : [] as dialog (dialog)}
-  {#await import("./Dialogs.svelte") then { default: Dialogs }}<Dialogs {dialog} />{/await}
+  <!-- Keys typed straight after its shortcut must land in the palette, so it is not loaded on demand. -->
+  {#if dialog.kind === "palette"}
+    <Palette />
+  {:else}
+    {#await import("./Dialogs.svelte") then { default: Dialogs }}<Dialogs {dialog} />{/await}
+  {/if}
 {/each}
 <Announcer />
 

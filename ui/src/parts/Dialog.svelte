@@ -1,8 +1,9 @@
-<!-- A modal dialog. The browser traps the focus, and gives it back on closing. -->
+<!-- A modal dialog with a title, and buttons or a way to close it. -->
 <script lang="ts">
   import type { Snippet } from "svelte";
   import { useApp } from "../state/context";
   import Icon from "./Icon.svelte";
+  import { modal } from "./modal";
 
   interface Props {
     title: string;
@@ -21,14 +22,10 @@
   const id = $props.id();
 
   function open(dialog: HTMLDialogElement): () => void {
-    const opener = document.activeElement;
-    dialog.showModal();
+    const close = modal(dialog);
     // Not its first button: a stray Enter must confirm nothing.
     dialog.focus();
-    return () => {
-      dialog.close();
-      if (opener instanceof HTMLElement && opener.isConnected) opener.focus({ preventScroll: true });
-    };
+    return close;
   }
 
   function cancel(event: Event): void {

@@ -23,6 +23,13 @@ export function submit(app: App, session: Session, afterTurn = false): void {
   }
 }
 
+/** Does what typing that command would, and leaves the draft alone. */
+export function runSlashCommand(app: App, session: Session, text: string): void {
+  const command = readCommand(text, session.checkpoints, session.rows);
+  if (command?.kind === "refused") session.report(command.message);
+  else if (command) carryOut(app, session, command);
+}
+
 export async function undoLastTurn(app: App, session: Session): Promise<void> {
   const checkpoint = session.checkpoints.at(-1);
   if (checkpoint) await undo(app, session, checkpoint.id);

@@ -7,6 +7,7 @@ import { call, messageOf, readApproval, readNews, type Approval } from "../proto
 import type { AnswerMeta, NewSession, Settings } from "../protocol/generated";
 import { attachedPath } from "./attachments";
 import type { OpenDialog } from "./dialogs";
+import { Layout } from "./layout.svelte";
 import { recall, remember } from "./saved";
 import { Session } from "./session.svelte";
 
@@ -28,6 +29,7 @@ export class App {
   /** Why the settings or the sessions could not be read. */
   syncProblem = $state<string | null>(null);
   dragging = $state<Dragged | null>(null);
+  readonly layout = new Layout();
   panelTab = $state<"session" | "setup">("session");
   theme = $state(recall("theme") || "system");
 

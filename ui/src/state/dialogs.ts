@@ -28,6 +28,7 @@ export type OpenDialog =
   | SetupChange
   /** `explain` fills the Permissions section's box with a command or a path. */
   | { kind: "settings"; section?: SettingsSection; explain?: string }
+  | { kind: "palette" }
   | { kind: "delete"; session: Session }
   | { kind: "checkpoints"; session: Session }
   | { kind: "restore"; session: Session; target: Target }
