@@ -1,6 +1,6 @@
 // What the window needs from whatever shows it. The desktop shell is one host.
 
-import type { Failure } from "../protocol/generated";
+import type { Failure, Methods } from "../protocol/generated";
 
 export interface Host {
   /**
@@ -14,10 +14,14 @@ export interface Host {
    */
   request(method: string, params: unknown): Promise<unknown>;
   notify(method: string, params: unknown): void;
+  /** Whether the harness advertises a method. Reactive, and settled before any request is. Hide what it lacks. */
+  offers(method: keyof Methods): boolean;
   /** Answers an approval with the result of `session/request_permission`. */
   answer(approvalId: string, result: unknown): void;
   /** Resolves to null if the user cancels. */
   pickFolder(title: string): Promise<string | null>;
+  /** Lets the user save text, suggesting a file name. Resolves to false if they cancel, and rejects with the cause. */
+  saveText(name: string, text: string): Promise<boolean>;
   /** Puts a key in the OS keychain. It can never be read back. */
   saveKey(account: string, key: string): Promise<KeyOutcome>;
   /** Holds a key in memory until the app quits. */
@@ -26,7 +30,7 @@ export interface Host {
   /** Opens an http, https or mailto link in the user's own program. */
   openLink(url: string): void;
   /** Opens a file as text in the user's editor, or shows a folder. It never runs one. */
-  openFile(path: string): Promise<void>;
+  openFile(path: string, line?: number): Promise<void>;
   openLogs(): void;
   /** Starts the harness again after the host has given up on it. */
   restartHarness(): void;

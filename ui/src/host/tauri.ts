@@ -2,6 +2,7 @@
 
 import { invoke } from "@tauri-apps/api/core";
 import type { Failure } from "../protocol/generated";
+import { Advertised } from "./advertised";
 import { type Host, type HostMessage, type KeyOutcome, RpcError } from "./host";
 
 type Outcome =
@@ -10,11 +11,12 @@ type Outcome =
   | { kind: "unanswered"; ticket: string; message: string };
 
 /** Outcomes come last in a batch. */
-type Batch = (HostMessage | Outcome)[];
+type Batch = (HostMessage | { kind: "initialized"; answer: unknown } | Outcome)[];
 
 /** Tells this load of the page from the one before, whose answers may still arrive. */
 const page = crypto.getRandomValues(new Uint32Array(2)).join("-");
 const waiting = new Map<string, { resolve: (result: unknown) => void; reject: (error: RpcError) => void }>();
+const advertised = new Advertised();
 let requestCount = 0;
 let lastCall: Promise<unknown> = Promise.resolve();
 
@@ -34,13 +36,15 @@ export const tauriHost: Host = {
     });
   },
   notify: (method, params) => void inOrder("notify", { method, params: params ?? {} }),
+  offers: (method) => advertised.has(method),
   answer: (approvalId, result) => void inOrder("answer", { approvalId, result }),
   pickFolder: (title) => invoke<string | null>("pick_folder", { title }),
+  saveText: (name, text) => invoke<boolean>("save_text", { name, text }),
   saveKey: (account, key) => keyOutcome(invoke("save_key", { account, key })),
   holdKey: (account, key) => invoke("hold_key", { account, key }),
   forgetKey: (account) => keyOutcome(invoke("forget_key", { account })),
   openLink: (url) => void invoke("open_link", { url }),
-  openFile: (path) => invoke("open_file", { path }),
+  openFile: (path, line) => invoke("open_file", { path, line }),
   openLogs: () => void invoke("open_logs"),
   restartHarness: () => void invoke("restart_harness"),
   ready: () => void invoke("ready"),
@@ -58,18 +62,20 @@ async function keepReceiving(receive: (batch: HostMessage[]) => void): Promise<n
 }
 
 function deliver(batch: Batch, receive: (batch: HostMessage[]) => void): void {
-  const messages = batch.filter((message): message is HostMessage => !isOutcome(message));
+  const messages: HostMessage[] = [];
+  const outcomes: Outcome[] = [];
+  for (const message of batch) {
+    if (message.kind === "initialized") advertised.read(message.answer);
+    else if (message.kind === "answer" || message.kind === "unanswered") outcomes.push(message);
+    else messages.push(message);
+  }
   try {
     if (messages.length > 0) receive(messages);
   } catch (error) {
     // One message that cannot be drawn must not end the flow.
     reportError(error);
   }
-  batch.filter(isOutcome).forEach(settle);
-}
-
-function isOutcome(message: HostMessage | Outcome): message is Outcome {
-  return message.kind === "answer" || message.kind === "unanswered";
+  outcomes.forEach(settle);
 }
 
 function settle(outcome: Outcome): void {

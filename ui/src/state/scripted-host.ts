@@ -38,6 +38,8 @@ export class ScriptedHost implements Host {
   }
 
   answer = (id: string, result: unknown): void => this.notify("answer", [id, result]);
+  offers = (): boolean => true;
+  saveText = (...file: string[]): Promise<boolean> => this.request("saveText", file).then(() => true);
   pickFolder = (): Promise<null> => Promise.resolve(null);
   saveKey = (...entry: string[]): Promise<KeyOutcome> => this.request("saveKey", entry).then(() => this.keychain);
   holdKey = (...entry: string[]): Promise<void> => this.request("holdKey", entry).then(() => undefined);
