@@ -77,6 +77,10 @@ debian_has_rust() {
   is_new_enough "$(LC_ALL=C apt-cache policy rustc-web | sed -n 's/ *Candidate: \([0-9]\)/\1/p')"
 }
 
+has_rust_target() {
+  [[ -d $(rustc --print target-libdir --target "$1") ]]
+}
+
 is_new_enough() {
   printf '%s\n' "$RUST_VERSION" "$1" | sort --version-sort --check &>/dev/null
 }
