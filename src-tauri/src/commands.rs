@@ -7,10 +7,10 @@ use belay_credentials::KeychainError;
 use serde_json::Value;
 use tauri::ipc::{Invoke, Response};
 use tauri::{State, WebviewWindow};
-use tauri_plugin_dialog::DialogExt;
 use url::Url;
 
 use crate::logs::{LogFolder, OrLog};
+use crate::pickers;
 use crate::relay::{Detached, Relay};
 use crate::sidecar::Sidecar;
 
@@ -22,6 +22,7 @@ pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
         notify,
         answer,
         pick_folder,
+        save_text,
         save_key,
         hold_key,
         forget_key,
@@ -62,15 +63,16 @@ fn answer(relay: Shared<'_>, approval_id: &str, result: Value) {
 }
 
 #[tauri::command]
-async fn pick_folder(window: WebviewWindow, title: String) -> Option<String> {
-    let (send, picked) = tokio::sync::oneshot::channel();
-    let mut picker = window.dialog().file().set_parent(&window).set_title(title);
-    // GTK would start in "Recent", where it takes no typed path. The other systems remember the last place.
-    if let Some(home) = std::env::home_dir().filter(|_| cfg!(target_os = "linux")) {
-        picker = picker.set_directory(home);
-    }
-    picker.pick_folder(move |folder| drop(send.send(folder)));
-    Some(picked.await.ok()??.simplified().to_string())
+async fn pick_folder(window: WebviewWindow, title: &str) -> Result<Option<PathBuf>, ()> {
+    Ok(pickers::folder(&window, title).await)
+}
+
+/// The user names the file, so the page cannot write where it likes.
+#[tauri::command]
+async fn save_text(window: WebviewWindow, name: &str, text: &str) -> Result<bool, String> {
+    let Some(path) = pickers::new_file(&window, name).await else { return Ok(false) };
+    tokio::fs::write(&path, text).await.map_err(|cause| format!("Cannot save {}: {cause}", path.display()))?;
+    Ok(true)
 }
 
 #[tauri::command]

@@ -9,6 +9,7 @@ mod editor;
 mod launch;
 mod live;
 mod logs;
+mod pickers;
 mod platform;
 mod quit;
 mod relay;

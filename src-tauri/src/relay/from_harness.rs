@@ -36,7 +36,7 @@ impl Relay {
         match (method, id) {
             (Some(method), Some(id)) => self.take_request(id, &method, params),
             (Some(method), None) => self.take_notification(&method, params),
-            (None, Some(id)) if id == INITIALIZE_ID => return self.take_initialized(error),
+            (None, Some(id)) if id == INITIALIZE_ID => return self.take_initialized(result, error),
             (None, id) => {
                 let ticket = id.and_then(|id| self.state.lock().tickets.remove(&id.as_u64()?));
                 match ticket {
@@ -48,12 +48,11 @@ impl Relay {
         Ok(())
     }
 
-    fn take_initialized(&self, error: Option<&RawValue>) -> Result<(), String> {
-        if let Some(error) = error {
-            return Err(format!("It refused to start: {error}"));
-        }
+    fn take_initialized(&self, answer: Option<&RawValue>, error: Option<&RawValue>) -> Result<(), String> {
+        let answer = answer.ok_or_else(|| format!("It refused to start: {}", error.unwrap_or(RawValue::NULL)))?;
         let mut state = self.state.lock();
-        state.initialized = true;
+        state.initialized = Some(answer.to_owned());
+        self.post(HostMessage::Initialized { answer });
         if std::mem::replace(&mut state.health, Health::Running) != Health::Running {
             self.post(state.health_message());
         }

@@ -20,7 +20,8 @@ const PACE: Duration = Duration::from_millis(12);
 /// An empty batch ends a wait before the webview could time it out.
 const LONGEST_WAIT: Duration = Duration::from_secs(25);
 
-/// `HostMessage` of `ui/src/host/host.ts`, and the two outcomes of a request.
+/// `HostMessage` of `ui/src/host/host.ts`, and what `tauri.ts` keeps to itself: `initialize`'s answer and
+/// the two outcomes of a request.
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum HostMessage<'a> {
@@ -28,6 +29,7 @@ pub enum HostMessage<'a> {
     Approval { id: &'a str, params: &'a RawValue },
     ApprovalGone { id: &'a str },
     Harness { state: Health, cause: Option<&'a str> },
+    Initialized { answer: &'a RawValue },
     Open { paths: Vec<Cow<'a, str>> },
     Dropped { files: Vec<Cow<'a, str>> },
     Dragging { what: Option<Dragged> },

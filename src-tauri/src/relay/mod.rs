@@ -37,7 +37,8 @@ struct State {
     cause: Option<String>,
     /// The input of the harness, while there is one.
     pipe: Option<mpsc::UnboundedSender<String>>,
-    initialized: bool,
+    /// Its answer to `initialize`.
+    initialized: Option<Box<RawValue>>,
     /// What the page sent while no harness was ready.
     unsent: Vec<Value>,
     last_id: u64,
@@ -59,7 +60,8 @@ impl Relay {
     pub fn attach(&self, page: &str) {
         let state = self.state.lock();
         let approvals = state.approvals.iter().map(Approval::message);
-        self.mailbox.attach(page, [state.health_message()].into_iter().chain(approvals));
+        let initialized = state.initialized.iter().map(|answer| HostMessage::Initialized { answer });
+        self.mailbox.attach(page, initialized.chain([state.health_message()]).chain(approvals));
     }
 
     /// Waits for the next batch: a JSON array of messages.
@@ -122,7 +124,7 @@ impl Relay {
     }
 
     pub fn is_initialized(&self) -> bool {
-        self.state.lock().initialized
+        self.state.lock().initialized.is_some()
     }
 
     /// There is no harness now. Requests that none has seen wait for the next, if one is to come.
@@ -136,7 +138,7 @@ impl Relay {
             self.post(HostMessage::ApprovalGone { id: &approval.id });
         }
         self.post(state.health_message());
-        if std::mem::take(&mut state.initialized) || health == Health::Failed {
+        if state.initialized.take().is_some() || health == Health::Failed {
             state.unsent.clear();
             for ticket in std::mem::take(&mut state.tickets).values() {
                 self.fail_request(ticket, cause);
@@ -167,7 +169,7 @@ impl State {
     }
 
     fn send_when_ready(&mut self, message: Value) {
-        if self.initialized { self.send(&message) } else { self.unsent.push(message) }
+        if self.initialized.is_some() { self.send(&message) } else { self.unsent.push(message) }
     }
 
     fn send(&self, message: &Value) {

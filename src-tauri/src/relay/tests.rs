@@ -14,7 +14,10 @@ impl Bench {
         let mut bench = Self { input: relay.connect(), relay };
         bench.initialize().await;
         bench.relay.attach("page");
-        assert_eq!(bench.batch().await, json!([{ "kind": "harness", "state": "running", "cause": null }]));
+        assert_eq!(
+            bench.batch().await,
+            json!([initialized(), { "kind": "harness", "state": "running", "cause": null }])
+        );
         bench
     }
 
@@ -46,6 +49,10 @@ impl Bench {
     }
 }
 
+fn initialized() -> Value {
+    json!({ "kind": "initialized", "answer": {} })
+}
+
 #[tokio::test]
 async fn an_answer_keeps_its_place_and_ends_the_batch() {
     let mut bench = Bench::new().await;
@@ -75,6 +82,7 @@ async fn a_reloaded_page_gets_waiting_approvals_and_unopened_folders() {
     assert_eq!(bench.relay.receive("page").await, Err(Detached));
     let first: Value = serde_json::from_str(&bench.relay.receive("reloaded").await.unwrap()).unwrap();
     let expected = json!([
+        initialized(),
         { "kind": "harness", "state": "running", "cause": null },
         { "kind": "approval", "id": id, "params": { "n": 1 } },
         { "kind": "open", "paths": ["/project"] },
@@ -115,7 +123,10 @@ async fn a_death_fails_what_was_sent_and_later_requests_wait_for_the_next_harnes
     bench.input = bench.relay.connect();
     bench.initialize().await;
     assert_eq!(bench.sent().await["method"], "session/list");
-    assert_eq!(bench.batch().await, json!([{ "kind": "harness", "state": "running", "cause": "It crashed." }]));
+    assert_eq!(
+        bench.batch().await,
+        json!([initialized(), { "kind": "harness", "state": "running", "cause": "It crashed." }])
+    );
 
     // The new harness reuses the request id. A click meant for the old approval must not allow the new one.
     bench.ask_permission("a").await;
