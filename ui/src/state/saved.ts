@@ -1,6 +1,11 @@
 // What the window remembers between runs. The harness keeps everything else.
 
-type Key = "theme" | "lastSession" | `${"draft" | "attached" | "queue"}.${string}`;
+type Key =
+  | "theme"
+  | "lastSession"
+  | "diffLayout"
+  | "history"
+  | `${"draft" | "attached" | "pasted" | "comments" | "queue"}.${string}`;
 
 export function recall(key: Key): string {
   return localStorage.getItem(`belay.${key}`) ?? "";
