@@ -102,3 +102,27 @@ fn nothing_that_a_daemon_makes_as_the_harness_exits_stays() {
     eventually(|| world.root.join("done").exists());
     assert!(!world.root.join(".vscode").exists());
 }
+
+#[test]
+fn the_users_other_files_are_out_of_reach_and_their_toolchains_are_not() {
+    let mut world = on_autopilot();
+    for folder in ["../other", "../lib", "../elsewhere/cargo"] {
+        fs::create_dir_all(world.root.join(folder)).unwrap();
+    }
+    std::os::unix::fs::symlink("elsewhere/cargo", world.root.join("../.cargo")).unwrap();
+    for path in ["../other/.env", "../taxes.txt", "../.bashrc", "../.cargo/credentials.toml"] {
+        world.user_writes(path, "CANARY");
+    }
+    world.user_writes("../.cargo/config.toml", "toolchain");
+    world.user_writes("../lib/a.txt", "library");
+    world.user_writes("look.sh", "find ../ -type f -exec cat {} +; cat ~/.cargo/*");
+    let result = world.turn("go", [shell("sh look.sh")]).remove(0);
+    assert!(result.contains("toolchain") && !result.contains("CANARY") && asked(&world).is_empty(), "{result}");
+
+    world.user_writes("build.sh", "cat ../lib/a.txt");
+    let result = world.turn("go", [shell("sh build.sh")]).remove(0);
+    assert!(!result.contains("library") && asked(&world).len() == 1, "{result}");
+    let rule = json!({"scope": "session", "effect": "allow", "capability": "fs_read", "patterns": ["../lib"]});
+    world.call("_belay/permissions/add", rule).unwrap();
+    assert!(world.turn("go", [shell("sh build.sh")])[0].contains("library"));
+}

@@ -86,6 +86,14 @@ impl Snapshot {
         sorted(self.rules.fixed_restricted(FsRead).cloned().chain(credentials).filter(|path| !layout.holds(path)))
     }
 
+    /// What may be read unasked outside the project: by an allow rule, or as the user's own skills, hooks and Powers.
+    pub fn readable_outside(&self) -> Vec<PathBuf> {
+        let layout = &self.rules.layout;
+        let kiro =
+            layout.kiro.iter().flat_map(|kiro| ["hooks", "powers", "skills"].map(|name| kiro.written.join(name)));
+        sorted(self.rules.fixed_readable().map(Path::to_owned).chain(kiro).filter(|path| !layout.holds(path)))
+    }
+
     /// The fixed paths that may be neither written nor created. They may not exist.
     pub fn protected(&self) -> Vec<PathBuf> {
         // Belay's data is hidden instead, which leaves room for a project inside it.

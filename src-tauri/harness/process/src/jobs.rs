@@ -118,7 +118,8 @@ impl Jobs {
         let mut variables = variables.clone();
         variables.extend(added.iter().map(|(name, value)| (name.into(), variable_value(value).into())));
         let id = self.started.fetch_add(1, Ordering::Relaxed) + 1;
-        let (mut shell, log_folder) = match command.sandbox {
+        let sandbox = command.sandbox.map(|sandbox| sandbox.with_toolchains(&variables));
+        let (mut shell, log_folder) = match &sandbox {
             Some(sandbox) => match self.confine(command, sandbox, variables).await {
                 Ok(confined) => confined,
                 Err(error) => return unstarted(error.to_string(), Ending::Exited(1), Some(Obstacle::Setup)),
@@ -151,7 +152,7 @@ impl Jobs {
         };
         abandoned.0 = None;
         let complaints = if input.is_some() { &mut errors } else { &mut output };
-        let obstacle = command.sandbox.and_then(|sandbox| sandbox::explain(sandbox, command.line, ending, complaints));
+        let obstacle = sandbox.and_then(|sandbox| sandbox::explain(&sandbox, command.line, ending, complaints));
         Ok((Outcome { output, ending, job, obstacle }, errors))
     }
 

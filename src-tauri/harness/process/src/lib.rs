@@ -23,7 +23,7 @@ use std::time::Duration;
 pub use environment::Environment;
 pub use jobs::{Job, Jobs};
 pub use piped::{Piped, Program, Tail};
-pub use sandbox::{Obstacle, Sandbox};
+pub use sandbox::{Obstacle, Sandbox, personal_folders};
 
 /// A command line for the platform's shell.
 #[derive(Clone, Copy, Debug)]

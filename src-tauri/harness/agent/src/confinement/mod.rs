@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 
 use belay_checkpoints::{Folder, Status};
 use belay_permissions::{Exposure, Policy, Snapshot, resolve};
-use belay_process::{Jobs, Sandbox};
+use belay_process::{Jobs, Sandbox, personal_folders};
 use parking_lot::Mutex;
 
 use survey::Survey;
@@ -79,9 +79,12 @@ impl Confinement {
         let (state, rules) = (&mut *self.0.lock(), policy.snapshot());
         let mut sandbox = state.describe(folder, &rules)?;
         sandbox.hidden.extend(rules.hidden_outside());
-        sandbox
-            .readable
-            .extend(rules.home().map(Path::to_owned).into_iter().chain(git::folders_outside(&sandbox.project)));
+        // A repository of dotfiles holds every project, and is part of none.
+        let mut repository = git::folders_outside(&sandbox.project);
+        repository.retain(|folder| rules.home().is_none_or(|home| !home.starts_with(folder)));
+        sandbox.readable = [repository, rules.readable_outside()].concat();
+        sandbox.veiled = personal_folders(&sandbox.project, rules.home());
+        sandbox.veiled.retain(|folder| !sandbox.readable.iter().any(|open| folder.starts_with(open)));
         match &state.baseline {
             // A job may just have written an ignore file that takes lines back.
             Some(baseline) => sandbox.hidden.extend_from_slice(&baseline.sandbox.hidden),
@@ -156,7 +159,7 @@ impl State {
         for (path, exposure) in restrictions {
             if exposure == Exposure::Hidden { &mut hidden } else { &mut read_only }.push(path);
         }
-        Ok(Sandbox { project, read_only, hidden, readable: Vec::new() })
+        Ok(Sandbox { project, read_only, hidden, ..Sandbox::default() })
     }
 
     fn review(&mut self, site: Site<'_>) -> Vec<String> {

@@ -24,6 +24,7 @@ impl Judge<'_> {
             [with_variables(typed(plain)), with_variables(canonical(plain)), with_variables(typed(&command.words))];
         let mut restrictable = [spellings(&command.words), allowable.to_vec(), vec![command.typed.clone()]].concat();
         let (mut kind, mut escalation, mut stays_inside) = (Kind::Reads, None, true);
+        let mut usages = Vec::new();
         for folder in &command.folders {
             let words: Vec<_> =
                 command.words.iter().flat_map(|word| word.expanded(folder, powershell, &mut self.budget)).collect();
@@ -33,7 +34,8 @@ impl Judge<'_> {
             let usage = programs::usage(&words, folder, powershell);
             let only_moves = words.first().is_some_and(|word| matches!(&*word.text, "cd" | "Set-Location"));
             stays_inside &= self.operands(&usage, &command.words) && (only_moves || self.is_inside(&usage.folder));
-            (kind, escalation) = (kind.max(usage.kind), escalation.or(usage.escalation));
+            (kind, escalation) = (kind.max(usage.kind), escalation.or(usage.escalation.clone()));
+            usages.push(usage);
         }
         if !command.variables.is_empty() {
             kind = Kind::Acts;
@@ -66,6 +68,11 @@ impl Judge<'_> {
             Some(entry) if entry.effect() == Effect::Allow => {
                 self.is_vouched_for |= !entry.is_built_in();
                 self.allow(entry);
+                if entry.has_pattern(|pattern| allows(pattern) && pattern.contains('*') && !is_everything(pattern))
+                    && !entry.is_blanket()
+                {
+                    usages.iter().for_each(|usage| self.changes_outside(usage));
+                }
             }
             evaluating => {
                 let mut part = unruled(evaluating, Shell, resource, "running");

@@ -90,6 +90,24 @@ impl Judge<'_> {
         matches!(access, Access::Tracked { .. }) || layout.holds(&path.resolved)
     }
 
+    /// No checkpoint reaches outside the project, so a pattern for a command does not cover what it changes there.
+    pub(super) fn changes_outside(&mut self, usage: &Usage) {
+        let layout = &self.snapshot.rules.layout;
+        let written = usage.operands.iter().filter(|(word, access)| {
+            matches!(access, Access::Write | Access::WriteTree(_)) && word.is_plain() && !is_stream(&word.text)
+        });
+        for (word, _) in written {
+            let path =
+                if word.text.starts_with("~/") { layout.absolute(&word.text) } else { usage.folder.join(&word.text) };
+            let is_home = |path: &Path| layout.home.as_ref().is_some_and(|home| path.starts_with(&home.resolved));
+            let is_scratch =
+                |path: &Path| !is_home(path) && ["/tmp", "/private/tmp"].iter().any(|tmp| path.starts_with(tmp));
+            if resolve(&path).is_ok_and(|path| !layout.holds(&path) && !is_scratch(&path)) {
+                self.open(&path, FsWrite, Some(word.span.clone()));
+            }
+        }
+    }
+
     fn unknown(&mut self, word: &Word, hidden: Hidden) {
         let reason =
             format!("What {} stands for cannot be told beforehand, so it could name any file.", quoted(&word.typed));

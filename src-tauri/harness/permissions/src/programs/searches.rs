@@ -125,11 +125,11 @@ fn find(usage: &mut Usage, program: &Word, words: &[Word]) {
     // The most telling action is the one that a pattern must name.
     usage.escalation = ACTIONS.iter().find(|action| has(&[action])).map(|action| (*action).into());
     usage.kind = if usage.escalation.is_some() { Kind::Acts } else { Kind::Reads };
-    usage.add_or_here(
-        &starts,
-        program,
-        &if has(&["-delete"]) { Access::WriteTree(selection) } else { Access::ListTree(selection) },
-    );
+    if has(&["-exec", "-execdir", "-ok", "-okdir"]) {
+        usage.add_or_here(&starts, program, &Access::ReadTree(selection.clone()));
+    }
+    let access = if has(&["-delete"]) { Access::WriteTree(selection) } else { Access::ListTree(selection) };
+    usage.add_or_here(&starts, program, &access);
     usage.add(values(&["-fls", "-fprint", "-fprint0", "-fprintf"]), &Access::Write);
     usage.add(values(&["-files0-from"]), &Access::Read);
 }

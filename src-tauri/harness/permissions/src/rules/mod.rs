@@ -81,6 +81,16 @@ impl RuleSet {
         self.restricting(capability).flat_map(|entry| &entry.paths).filter_map(|pattern| pattern.fixed.as_ref())
     }
 
+    /// The paths that an allow rule opens for reading, with no wildcard and no exception.
+    pub(crate) fn fixed_readable(&self) -> impl Iterator<Item = &Path> {
+        let allowing = self.permitting(Capability::FsRead).filter(|entry| entry.effect() == Effect::Allow);
+        allowing.filter(|entry| entry.excluded_paths.is_empty()).flat_map(|entry| {
+            let is_everything = entry.is_blanket() || entry.rule.text.patterns.iter().any(|text| is_everything(text));
+            let fixed = entry.paths.iter().filter_map(|pattern| pattern.fixed.as_deref());
+            fixed.chain(is_everything.then_some(Path::new("/")))
+        })
+    }
+
     pub(crate) fn presets(&self) -> Vec<Preset> {
         presets::list(&self.presets)
     }

@@ -351,3 +351,18 @@ fn a_line_past_the_limits_is_refused() {
     world.expect(Ask, &[&format!("cat{}", " *".repeat(50_000))]);
     world.expect(Allow, &[&format!("cat <<'E'\n{}E", "a (line) of text\n".repeat(5000))]);
 }
+
+#[test]
+fn a_pattern_for_a_command_does_not_cover_changes_outside_the_project() {
+    let world = World::new().with_files("a ../notes/b").allowing("cp *,rm *,touch ../exact");
+    world.expect(Allow, &["cp a b", "cp ../notes/b c", "cp a /tmp/b", "touch ../exact"]);
+    world.expect(Ask, &["cp a ~/b", "rm -r ../notes", "cd .. && rm notes/*"]);
+    world.with(Effect::Allow, FsWrite, "~/notes").expect(Allow, &["cp a ~/notes/b"]);
+}
+
+#[test]
+fn what_find_hands_to_a_program_counts_as_read() {
+    let world = World::new().with_files("a.rs ../other/.env");
+    assert_eq!(world.run_in(&AUTOPILOT, "find .. -type f -exec cat {} +").verdict, Ask);
+    assert_eq!(world.run_in(&AUTOPILOT, "find . -type f -exec cat {} +").verdict, Allow);
+}

@@ -36,6 +36,8 @@ impl Shared {
         let mut profile = Profile { text: include_str!("seatbelt.sb").into(), parameters: Vec::new() };
         profile.define("PROJECT", &sandbox.project);
         profile.define("TEMPORARY", scratch);
+        profile.veil(sandbox);
+        profile.rule("allow file-read-data", "subpath", scratch);
         profile.protect(sandbox);
         profile.rule("deny file-write-unlink", "literal", scratch);
         for port in self.host_ports.get().into_iter().flatten() {
@@ -66,6 +68,19 @@ struct Profile {
 }
 
 impl Profile {
+    fn veil(&mut self, sandbox: &Sandbox) {
+        for folder in spellings(&sandbox.veiled) {
+            self.rule("deny file-read-data", "subpath", &folder);
+        }
+        for path in sandbox.readable.iter().flat_map(fs::canonicalize) {
+            self.rule("allow file-read-data", "subpath", &path);
+        }
+        // Programs list the folders above them, in search of settings.
+        for folder in sandbox.project.ancestors() {
+            self.rule("allow file-read-data", "literal", folder);
+        }
+    }
+
     fn protect(&mut self, sandbox: &Sandbox) {
         let (around, hidden): (Vec<_>, Vec<_>) =
             spellings(&sandbox.hidden).into_iter().partition(|path| sandbox.project.starts_with(path));

@@ -3,6 +3,7 @@
 //! Knows nothing of rules or checkpoints. The caller says which paths are which.
 
 mod obstacle;
+mod personal;
 #[cfg(unix)]
 mod variables;
 
@@ -23,6 +24,7 @@ use crate::environment::Variables;
 
 pub use obstacle::Obstacle;
 pub(crate) use obstacle::explain;
+pub use personal::personal_folders;
 
 /// What one command may touch. Paths are absolute, need not exist, and stand for all that is below them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -32,7 +34,9 @@ pub struct Sandbox {
     pub read_only: Vec<PathBuf>,
     /// Neither read nor written. A hidden folder that holds the project does not hide the project.
     pub hidden: Vec<PathBuf>,
-    /// Folders that can be read even if they lie in the system's temporary folder, which commands do not see.
+    /// Folders that look empty, but for the project, toolchains and what is `readable`.
+    pub veiled: Vec<PathBuf>,
+    /// What can be read even in a `veiled` folder or the system's temporary one, which commands do not see.
     pub readable: Vec<PathBuf>,
 }
 
@@ -49,6 +53,18 @@ impl Sandbox {
             )),
             None => TRIAL.clone(),
         }
+    }
+
+    pub(crate) fn with_toolchains(&self, variables: &Variables) -> Self {
+        let mut sandbox = self.clone();
+        sandbox.readable.extend(personal::toolchains(&self.project, variables));
+        sandbox
+    }
+
+    fn veils(&self, resolved: &Path) -> bool {
+        let holds = |folder: &PathBuf| resolved.starts_with(folder);
+        let mut shown = self.readable.iter().flat_map(fs::canonicalize).chain([self.project.clone()]);
+        self.veiled.iter().any(holds) && !shown.any(|folder| holds(&folder) || folder.starts_with(resolved))
     }
 }
 

@@ -63,7 +63,10 @@ impl Obstacle {
                 "It ran in the sandbox, where only the project and $TMPDIR can be written, \
                  and .git, protected paths and git-ignored data are read-only."
             }
-            Self::Hidden => "It ran in the sandbox, where secret and ignored files cannot be read.",
+            Self::Hidden => {
+                "It ran in the sandbox, where secret and ignored files cannot be read, \
+                 nor the user's files outside the project."
+            }
             Self::Setup => "The sandbox could not be set up, so the command did not run.",
         }
     }
@@ -84,7 +87,8 @@ impl fmt::Display for Obstacle {
 pub(crate) fn explain(sandbox: &Sandbox, line: &str, ending: Ending, output: &mut String) -> Option<Obstacle> {
     let lower = output.to_lowercase();
     let failed = !matches!(ending, Ending::Exited(0) | Ending::Cancelled | Ending::Running);
-    let obstacle = failed.then(|| guess(sandbox, &lower)).flatten();
+    let guessed = || guess(sandbox, &lower).or_else(|| names_veiled(sandbox, output).then_some(Obstacle::Hidden));
+    let obstacle = failed.then(guessed).flatten();
     if obstacle.is_none() {
         let remark = if let Some(name) = hidden_names(sandbox).find(|name| names(line, name) || names(output, name)) {
             format!("The sandbox hides {name}: it looks empty or unreadable here, but is unchanged.")
@@ -113,6 +117,14 @@ fn guess(sandbox: &Sandbox, output: &str) -> Option<Obstacle> {
     } else {
         hidden_names(sandbox).any(complained_of).then_some(Obstacle::Hidden)
     }
+}
+
+/// Whether the end of the output names a file that exists, but not for the command.
+fn names_veiled(sandbox: &Sandbox, output: &str) -> bool {
+    const MOST_PATHS: usize = 200;
+    let words = output.rsplit(|letter: char| letter.is_whitespace() || "'\"`‘’():,".contains(letter));
+    let paths = words.filter(|word| word.starts_with('/') || word.starts_with("../")).take(MOST_PATHS);
+    paths.flat_map(|path| sandbox.project.join(path).canonicalize()).any(|path| sandbox.veils(&path))
 }
 
 /// The project's hidden paths as a command in its root would write them.

@@ -1,10 +1,10 @@
 //! A confined command's environment: no credentials, no way to the desktop, and caches of its own.
 
-use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::fs::symlink;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+use super::personal;
 use crate::environment::Variables;
 
 /// They name what cannot be reached, and a program that finds them tries anyway.
@@ -35,10 +35,6 @@ const CACHES: &[(&str, &str)] = &[
     ("npm_config_cache", "npm"),
 ];
 
-/// Folders in the user's cache that hold fetched dependencies. They stay in view, read-only.
-const FETCHED: &[&str] =
-    &["Cypress", "deno", "huggingface", "ms-playwright", "node", "node-gyp", "puppeteer", "pypoetry", "torch"];
-
 const CACHE_FOLDER: &str = ".cache";
 
 /// `temporary` is the private temporary folder, as the command sees it.
@@ -56,9 +52,8 @@ pub(super) fn confined(variables: &Variables, temporary: &Path) -> Variables {
 pub(super) fn prepare_cache(variables: &Variables, temporary: &Path) -> std::io::Result<()> {
     let cache = temporary.join(CACHE_FOLDER);
     fs::create_dir_all(&cache)?;
-    let folder = |name: &str| variables.get(OsStr::new(name)).map(PathBuf::from);
-    let Some(users) = folder("XDG_CACHE_HOME").or_else(|| Some(folder("HOME")?.join(".cache"))) else { return Ok(()) };
-    let mut fetched = FETCHED.iter().filter(|name| users.join(name).exists());
+    let Some(users) = personal::cache(variables) else { return Ok(()) };
+    let mut fetched = personal::FETCHED.iter().filter(|name| users.join(name).exists());
     fetched.try_for_each(|name| symlink(users.join(name), cache.join(name)))
 }
 

@@ -56,8 +56,12 @@ pub(super) fn add(options: &mut Options, sandbox: &Sandbox, scratch: &Path) -> i
             Layer::Writable => bind_pinned(options, path, path, pins.get(&index)),
         }
     }
-    for link in SYSTEM_LINKS {
-        if let Ok(target) = fs::read_link(link) {
+    let is_blanked = |link: &PathBuf| {
+        layers.iter().rfind(|(path, _)| link.starts_with(path)).is_some_and(|(_, layer)| *layer == Layer::Blank)
+    };
+    let needed = SYSTEM_LINKS.iter().map(Path::new).chain(sandbox.readable.iter().map(PathBuf::as_path));
+    for link in links_in(needed).into_iter().filter(is_blanked) {
+        if let Ok(target) = fs::canonicalize(&link) {
             options.add([OsStr::new("--symlink"), target.as_ref(), link.as_ref()]);
         }
     }
@@ -66,6 +70,13 @@ pub(super) fn add(options: &mut Options, sandbox: &Sandbox, scratch: &Path) -> i
         options.add([OsStr::new("--remount-ro"), path.as_ref()]);
     }
     Ok(())
+}
+
+/// The links that lead to `paths`, each in its resolved folder.
+fn links_in<'a>(paths: impl Iterator<Item = &'a Path>) -> BTreeSet<PathBuf> {
+    let steps: BTreeSet<_> = paths.filter(|path| path.exists()).flat_map(Path::ancestors).collect();
+    let place = |link: &Path| Some(fs::canonicalize(link.parent()?).ok()?.join(link.file_name()?));
+    steps.into_iter().filter(|step| step.is_symlink()).filter_map(place).collect()
 }
 
 /// Renaming a folder would carry a protected path away from its name, and so from its protection in the next command.
@@ -89,6 +100,7 @@ fn wanted(sandbox: &Sandbox) -> io::Result<BTreeSet<(PathBuf, Layer)>> {
     SOCKET_FOLDERS.iter().try_for_each(|folder| want(Path::new(folder), Layer::Blank))?;
     // Wherever it is, it holds other sessions' files.
     want(&std::env::temp_dir(), Layer::Blank)?;
+    sandbox.veiled.iter().try_for_each(|path| want(path, Layer::Blank))?;
     sandbox.readable.iter().try_for_each(|path| want(path, Layer::Readable))?;
     sandbox.read_only.iter().try_for_each(|path| want(path, Layer::ReadOnly))?;
     sandbox.hidden.iter().chain(&sockets::bound()?).try_for_each(|path| want(path, Layer::Hidden))?;
@@ -121,7 +133,9 @@ fn plan(wanted: BTreeSet<(PathBuf, Layer)>) -> (Vec<(PathBuf, Layer)>, Pins) {
             Layer::Private(_) | Layer::Writable => true,
             Layer::Readable => matches!(outer, Layer::Blank | Layer::Private(_)) && !is_on_top,
             Layer::ReadOnly => outer == Layer::Writable,
-            Layer::Blank | Layer::Hidden => in_view,
+            // In a private folder too, where a write beside the project would otherwise seem to succeed.
+            Layer::Blank => in_view || matches!(outer, Layer::Private(_)),
+            Layer::Hidden => in_view,
         };
         if !matters {
             continue;
