@@ -159,3 +159,20 @@ fn autopilot_asks_where_the_sandbox_would_leak_or_lose_something() {
     world.turn("go", [shell("echo agent > bin/cli.js")]);
     assert!(world.text_of("bin/cli.js") == "mine" && !world.model.last_request().text.contains("CANARY"));
 }
+
+#[test]
+fn what_a_session_denies_outlasts_a_restart_and_what_it_allows_does_not() {
+    let mut world = World::new();
+    for (effect, pattern) in [("deny", "rm *"), ("allow", "touch *")] {
+        let rule = json!({"scope": "session", "effect": effect, "capability": "shell", "patterns": [pattern]});
+        world.call("_belay/permissions/add", rule).unwrap();
+    }
+    world.kill_and_restart();
+    assert_eq!([shell("touch a"), shell("rm a")].map(|call| questions(&mut world, call)), [1, 0]);
+    assert_eq!(world.files(), "a=");
+
+    let rules = world.call("_kiro/permissions/list", json!({"scope": "session"})).unwrap();
+    world.call("_belay/permissions/revoke", json!({"ruleId": rules["rules"][0]["id"]})).unwrap();
+    world.kill_and_restart();
+    assert_eq!((questions(&mut world, shell("rm a")), world.files().as_str()), (1, ""));
+}

@@ -49,14 +49,21 @@ impl Session {
             Effect::Deny => rules::Effect::Deny,
         };
         let (scope, capability) = (scope(new.scope), capability(&new.capability)?);
-        new.patterns
-            .iter()
-            .try_for_each(|pattern| self.policy.add_rule(scope, effect, capability, pattern))
-            .map_err(Error::invalid)
+        new.patterns.iter().try_for_each(|pattern| self.add_rule(scope, effect, capability, pattern))
+    }
+
+    pub(crate) fn add_rule(
+        &self,
+        scope: Scope,
+        effect: rules::Effect,
+        capability: Capability,
+        pattern: &str,
+    ) -> Result<()> {
+        self.edit_rules(|policy| policy.add_rule(scope, effect, capability, pattern))
     }
 
     pub fn revoke_rule(&self, id: &str) -> Result<()> {
-        self.policy.revoke(id).map_err(Error::invalid)
+        self.edit_rules(|policy| policy.revoke(id))
     }
 
     pub fn choose_preset(&self, id: &str, place: RuleScope, on: bool) -> Result<()> {

@@ -96,6 +96,15 @@ impl Policy {
         }
     }
 
+    /// The session's own rules that deny or ask, which its owner must keep for as long as the session.
+    pub fn session_restrictions(&self) -> Vec<RuleText> {
+        self.sources.lock().session_restrictions()
+    }
+
+    pub fn set_session_restrictions(&self, restrictions: Vec<RuleText>) {
+        self.sources.lock().set_session_restrictions(restrictions);
+    }
+
     /// Every preset, with the scopes in which it is on.
     pub fn presets(&self) -> Vec<Preset> {
         self.sources.lock().current().presets()

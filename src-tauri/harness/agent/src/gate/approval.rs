@@ -138,9 +138,10 @@ impl Passage<'_> {
         let (session, scope) = (&self.turn.session, permissions::scope(details.scope.unwrap_or(RuleScope::Workspace)));
         for (index, part) in decision.parts.iter().enumerate().filter(|(_, part)| !part.offers.is_empty()) {
             let pattern = details.patterns.as_ref().and_then(|patterns| patterns.get(index)).unwrap_or(&part.offers[0]);
-            if let Err(problem) = session.policy.add_rule(scope, effect, part.capability, pattern) {
+            if let Err(problem) = session.add_rule(scope, effect, part.capability, pattern) {
                 session.announce_problem(format!(
-                    "Your answer held for this call only, because the rule was not saved. {problem}"
+                    "Your answer held for this call only, because the rule was not saved. {}",
+                    problem.message
                 ));
             }
         }

@@ -1,6 +1,7 @@
 //! What the user has chosen for a session, and what it has cost. A restore takes back neither.
 
 use belay_models::{Effort, Reply};
+use belay_permissions::{EditError, Policy, RuleText};
 use belay_protocol::{Mode, Spend};
 use serde::{Deserialize, Serialize};
 
@@ -25,6 +26,9 @@ pub(crate) struct Choices {
     pub effort: Option<Effort>,
     /// `None` follows Kiro's `chat.defaultAgent`.
     pub agent: Option<String>,
+    /// The session's rules that deny or ask. What it allows ends with the process, as a headless run's trust must.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub restrictions: Vec<RuleText>,
 }
 
 /// Something that the user can choose, and among what.
@@ -133,9 +137,18 @@ impl Session {
         Ok(())
     }
 
+    pub(crate) fn edit_rules(&self, edit: impl FnOnce(&Policy) -> std::result::Result<(), EditError>) -> Result<()> {
+        self.follow_choices()?;
+        edit(&self.policy).map_err(Error::invalid)?;
+        let choices = &mut self.state().choices;
+        choices.restrictions = self.policy.session_restrictions();
+        Ok(self.services.journal.set_choices(&self.id, choices)?)
+    }
+
     /// Another process may have changed them.
     pub(super) fn follow_choices(&self) -> Result<()> {
         let (choices, spend): (Choices, _) = self.services.journal.choices_and_spend(&self.id)?;
+        self.policy.set_session_restrictions(choices.restrictions.clone());
         let former = {
             let mut state = self.state();
             state.spend = spend;

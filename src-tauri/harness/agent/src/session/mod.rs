@@ -100,9 +100,11 @@ pub(crate) struct Driving {
 
 impl Session {
     pub(crate) fn open(services: Arc<Services>, record: SessionRecord) -> Result<Arc<Self>> {
-        let (choices, spend) = services.journal.choices_and_spend(&record.id)?;
+        let (choices, spend): (Choices, _) = services.journal.choices_and_spend(&record.id)?;
         let root = PathBuf::from(record.folder);
         let places = Places::new(&root, &services.data_folder);
+        let policy = Policy::open(places.clone());
+        policy.set_session_restrictions(choices.restrictions.clone());
         let state = State {
             prompted: false,
             setup_unchecked: false,
@@ -130,8 +132,8 @@ impl Session {
             id: record.id,
             tour: record.tour,
             kiro_home: places.kiro_home.clone(),
-            setup: Arc::new(Setup::new(places.clone())),
-            policy: Policy::open(places),
+            setup: Arc::new(Setup::new(places)),
+            policy,
             confinement: Confinement::new(&root, &services.data_folder),
             finder: Mutex::default(),
             jobs: Jobs::new(services.environment.clone()),

@@ -63,7 +63,7 @@ impl RuleEdit {
         };
         let candidates = match (self, found) {
             (Self::Add(rule), None) => {
-                wanted.rules.push(rule.into());
+                wanted.rules.push(rule.clone().into());
                 rules.with(&fields(rule))
             }
             (Self::AddPreset(id), None) => {

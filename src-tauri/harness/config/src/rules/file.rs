@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
 use serde_saphyr::Spanned;
 
 use super::{Capability, Effect, RuleProblem};
@@ -11,8 +11,9 @@ use super::{Capability, Effect, RuleProblem};
 /// Names of tools, which people take for capabilities.
 const TOOL_NAMES: &[&str] = &["*", "bash", "execute_bash", "execute_pwsh", "read", "read_file", "write", "web"];
 
-/// What a rule says.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+/// What a rule says. It is stored as in a rules file.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(into = "Entry", try_from = "Entry")]
 pub struct RuleText {
     pub capability: Capability,
     pub effect: Effect,
@@ -44,7 +45,7 @@ pub(super) struct Document {
     _schema: Option<IgnoredAny>,
 }
 
-#[derive(Clone, Deserialize, PartialEq)]
+#[derive(Clone, Serialize, Deserialize, PartialEq)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Entry {
     capability: String,
@@ -123,13 +124,21 @@ impl Entry {
     }
 }
 
-impl From<&RuleText> for Entry {
-    fn from(text: &RuleText) -> Self {
+impl TryFrom<Entry> for RuleText {
+    type Error = String;
+
+    fn try_from(entry: Entry) -> Result<Self, String> {
+        entry.text()?.ok_or_else(|| format!("there is no capability `{}`", entry.capability))
+    }
+}
+
+impl From<RuleText> for Entry {
+    fn from(text: RuleText) -> Self {
         Self {
             capability: text.capability.id().into(),
             effect: text.effect.id().into(),
-            patterns: text.patterns.clone(),
-            exclude: Some(text.exclude.clone()).filter(|exclude| !exclude.is_empty()),
+            patterns: text.patterns,
+            exclude: Some(text.exclude).filter(|exclude| !exclude.is_empty()),
         }
     }
 }

@@ -8,7 +8,7 @@ use belay_config::RuleEdit;
 use super::RuleSet;
 use crate::places::{Layout, resolve};
 use crate::watched::Watched;
-use crate::{EditError, Places, Problem, RulesFile, Scope};
+use crate::{EditError, Effect, Places, Problem, RuleText, RulesFile, Scope};
 
 const FILE_NAMES: [&str; 2] = ["permissions.yaml", "permissions.json"];
 
@@ -64,6 +64,18 @@ impl Sources {
 
     pub(crate) fn set_agent(&mut self, file: &Path, rules: RulesFile) {
         (self.agent, self.current) = ((file.into(), rules), None);
+    }
+
+    pub(crate) fn session_restrictions(&self) -> Vec<RuleText> {
+        self.session.rules.iter().map(|(_, rule)| rule).filter(|rule| rule.effect > Effect::Allow).cloned().collect()
+    }
+
+    pub(crate) fn set_session_restrictions(&mut self, restrictions: Vec<RuleText>) {
+        if restrictions != self.session_restrictions() {
+            self.session.rules.retain(|(_, rule)| rule.effect <= Effect::Allow);
+            self.session.rules.extend(restrictions.into_iter().map(|rule| (0, rule)));
+            self.current = None;
+        }
     }
 
     pub(crate) fn edit(&mut self, scope: Scope, edit: &RuleEdit) -> Result<(), EditError> {
