@@ -8,6 +8,8 @@ mod commands;
 mod compaction;
 mod connecting;
 mod crashes;
+#[cfg(target_os = "linux")]
+mod faults;
 mod hooks;
 mod mcp;
 mod permissions;
@@ -16,6 +18,8 @@ mod restore;
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod setup;
+#[cfg(target_os = "linux")]
+mod soak;
 mod steering;
 mod turns;
 mod web;

@@ -56,6 +56,7 @@ struct Shared {
 struct State {
     script: VecDeque<Reply>,
     side_reply: Option<Reply>,
+    rule: Option<fn(&Request) -> Reply>,
     routes: HashMap<String, Reply>,
     key: Option<String>,
     requests: Vec<Request>,
@@ -98,6 +99,12 @@ impl ScriptedModel {
     /// Gives this reply, outside the script, to each request that offers no tools: a connection test, a title.
     pub fn answer_side_requests(&self, reply: Reply) -> &Self {
         self.shared.state.lock().side_reply = Some(reply);
+        self
+    }
+
+    /// Replaces the script with a rule, for runs too long to script. Its requests are not kept.
+    pub fn answer_with(&self, rule: fn(&Request) -> Reply) -> &Self {
+        self.shared.state.lock().rule = Some(rule);
         self
     }
 

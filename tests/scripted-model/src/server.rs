@@ -86,6 +86,8 @@ fn answer(request: Request, state: &mut State) -> Reply {
         Reply::error(404, "No such route")
     } else if let Some(fault) = request.fault() {
         Reply::error(400, &format!("Invalid history: {fault}"))
+    } else if let Some(rule) = state.rule {
+        rule(&request)
     } else {
         side.or_else(|| state.script.pop_front()).unwrap_or_else(|| Reply::error(400, "The script has no reply left"))
     };
@@ -95,7 +97,9 @@ fn answer(request: Request, state: &mut State) -> Reply {
             *id = Some(format!("call_{}", state.calls));
         }
     }
-    if scripted { &mut state.requests } else { &mut state.other_requests }.push(request);
+    if state.rule.is_none() {
+        if scripted { &mut state.requests } else { &mut state.other_requests }.push(request);
+    }
     reply
 }
 

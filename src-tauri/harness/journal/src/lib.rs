@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use parking_lot::Mutex;
-use rusqlite::Connection;
+use rusqlite::{Connection, ErrorCode};
 
 pub use entries::{EntryId, Saved};
 pub use lock::SessionLock;
@@ -31,6 +31,8 @@ pub enum Error {
     Database(#[from] rusqlite::Error),
     #[error("{} cannot be used: {cause}.", path.display())]
     File { path: PathBuf, cause: io::Error },
+    #[error("{} {problem}.", path.display())]
+    Unopened { path: PathBuf, problem: String },
     #[error("The sessions were saved by a newer Belay (format {0}). Upgrade Belay to open them.")]
     Newer(u32),
     #[error("Entry {id} of the session is damaged: {cause}.")]
@@ -41,10 +43,30 @@ pub enum Error {
 
 pub type Result<T> = std::result::Result<T, Error>;
 
+impl Error {
+    fn opening(self, path: PathBuf) -> Self {
+        let code = if let Self::Database(cause) = &self { cause.sqlite_error_code() } else { None };
+        let problem = match (code, &self) {
+            (Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt), _) => {
+                "is damaged, and was left as it is. Put back a copy, or move it away to start with no sessions".into()
+            }
+            (Some(ErrorCode::CannotOpen | ErrorCode::ReadOnly), _) => {
+                "cannot be written: it or its folder is read-only. Mend that, or set BELAY_HOME to another folder"
+                    .into()
+            }
+            (_, Self::Newer(_)) => "was saved by a newer Belay. Upgrade Belay to open it".into(),
+            (_, Self::Database(cause)) => format!("cannot be opened: {cause}"),
+            _ => return self,
+        };
+        Self::Unopened { path, problem }
+    }
+}
+
 impl Journal {
     /// Opens the journal in `folder`, which must exist. Several processes may share it.
     pub fn open(folder: &Path) -> Result<Self> {
-        let database = schema::open(&folder.join("journal.db"))?;
+        let path = folder.join("journal.db");
+        let database = schema::open(&path).map_err(|error| error.opening(path))?;
         Ok(Self { folder: folder.to_owned(), database: Mutex::new(database) })
     }
 

@@ -3,6 +3,9 @@
 use belay_checkpoints::{self as checkpoints, Gap, Status};
 use belay_protocol::{Coverage, CoverageState, Uncovered};
 
+const OUT_OF_WATCHES: &str = "The system has no file watches left, so the folder is scanned around each command, \
+    which is slower. Raise fs.inotify.max_user_watches and max_user_instances with sysctl.";
+
 pub fn coverage(coverage: &checkpoints::Coverage) -> Coverage {
     let missed = coverage.uncovered.iter().any(|item| matches!(item.reason, Gap::TooLarge | Gap::Unreadable));
     let (state, reason) = match &coverage.status {
@@ -10,7 +13,7 @@ pub fn coverage(coverage: &checkpoints::Coverage) -> Coverage {
         Status::Full if missed => {
             (CoverageState::Partial, Some("Some files are too large or could not be read.".to_owned()))
         }
-        Status::Full => (CoverageState::Full, None),
+        Status::Full => (CoverageState::Full, coverage.out_of_watches.then(|| OUT_OF_WATCHES.to_owned())),
         Status::Shrunk(limit) => {
             (CoverageState::Reduced, Some(format!("The agent's edits are covered, but not its commands: {limit}.")))
         }

@@ -14,6 +14,8 @@ pub struct Coverage {
     pub uncovered: Vec<Uncovered>,
     /// The length that `uncovered` would have without the cut.
     pub uncovered_count: u64,
+    /// The system has no file watches left, so every observation scans.
+    pub out_of_watches: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -81,7 +81,8 @@ impl Shared {
 
     pub(super) fn post_full(&self) -> Result<()> {
         let (files, uncovered, uncovered_count) = self.tree.db.read(|db| index::summary(db, self.tree.id))?;
-        self.board.post(Coverage { status: Status::Full, files, uncovered, uncovered_count });
+        let out_of_watches = self.watcher().ran_out();
+        self.board.post(Coverage { status: Status::Full, files, uncovered, uncovered_count, out_of_watches });
         Ok(())
     }
 
@@ -110,5 +111,5 @@ impl Shared {
 }
 
 fn nothing(status: Status) -> Coverage {
-    Coverage { status, files: 0, uncovered: Vec::new(), uncovered_count: 0 }
+    Coverage { status, files: 0, uncovered: Vec::new(), uncovered_count: 0, out_of_watches: false }
 }

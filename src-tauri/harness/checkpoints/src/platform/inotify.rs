@@ -9,6 +9,7 @@ use std::{
     mem::{self, MaybeUninit},
     os::{fd::OwnedFd, unix::ffi::OsStrExt},
     path::Path,
+    sync::atomic::{AtomicBool, Ordering},
 };
 
 use parking_lot::Mutex;
@@ -43,8 +44,11 @@ const EVENTS: WatchFlags = WatchFlags::MODIFY
     .union(WatchFlags::DONT_FOLLOW)
     .union(WatchFlags::ONLYDIR);
 
-/// Empty once watching has proved impossible.
-pub struct Watcher(Mutex<Option<Watches>>);
+pub struct Watcher {
+    /// Empty once watching has proved impossible.
+    watches: Mutex<Option<Watches>>,
+    ran_out: AtomicBool,
+}
 
 struct Watches {
     queue: OwnedFd,
@@ -57,41 +61,51 @@ struct Watches {
 
 impl Watcher {
     pub fn new(enabled: bool) -> Watcher {
-        let queue = enabled.then(|| inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK).ok()).flatten();
-        Watcher(Mutex::new(queue.map(|queue| Watches {
+        let queue = enabled.then(|| inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK));
+        let ran_out = AtomicBool::new(matches!(queue, Some(Err(Errno::MFILE))));
+        let watches = Mutex::new(queue.and_then(Result::ok).map(|queue| Watches {
             queue,
             by_dir: BTreeMap::new(),
             by_id: HashMap::new(),
             root_inode: 0,
             dirty: BTreeSet::new(),
             lost: false,
-        })))
+        }));
+        Watcher { watches, ran_out }
     }
 
     /// Call before listing the folder, so that no change falls between the two.
     pub fn watch(&self, dir: &str, path: &Path) {
-        let mut guard = self.0.lock();
+        let mut guard = self.watches.lock();
         let Some(watches) = guard.as_mut() else { return };
         match watches.add(dir, path) {
             Ok(()) | Err(Errno::NOENT | Errno::NOTDIR) => {}
             Err(Errno::ACCESS) => watches.lost = true,
-            // Most likely out of watches. Giving all of them back leaves some for the user's other programs.
-            Err(_) => *guard = None,
+            // Giving all the watches back leaves some for the user's other programs.
+            Err(cause) => {
+                self.ran_out.store(cause == Errno::NOSPC, Ordering::Relaxed);
+                *guard = None;
+            }
         }
     }
 
+    /// Whether the system's limit on watches is why nothing is watched.
+    pub fn ran_out(&self) -> bool {
+        self.ran_out.load(Ordering::Relaxed)
+    }
+
     pub fn is_watching(&self, dir: &str) -> bool {
-        self.0.lock().as_ref().is_some_and(|watches| watches.by_dir.contains_key(dir))
+        self.watches.lock().as_ref().is_some_and(|watches| watches.by_dir.contains_key(dir))
     }
 
     /// Nothing has changed since `take_dirty`.
     pub fn is_quiet(&self, root: &Path) -> bool {
-        self.0.lock().as_mut().is_some_and(|watches| watches.drain(root) && watches.dirty.is_empty())
+        self.watches.lock().as_mut().is_some_and(|watches| watches.drain(root) && watches.dirty.is_empty())
     }
 
     /// The folders to list again. `None` calls for a full scan, which must watch every folder anew.
     pub fn take_dirty(&self, root: &Path) -> Option<BTreeSet<String>> {
-        let mut guard = self.0.lock();
+        let mut guard = self.watches.lock();
         let watches = guard.as_mut()?;
         let complete = watches.drain(root);
         let dirty = mem::take(&mut watches.dirty);
@@ -105,13 +119,13 @@ impl Watcher {
 
     /// For when what `take_dirty` returned could not be dealt with.
     pub fn lose_track(&self) {
-        if let Some(watches) = self.0.lock().as_mut() {
+        if let Some(watches) = self.watches.lock().as_mut() {
             watches.lost = true;
         }
     }
 
     pub fn stop(&self) {
-        *self.0.lock() = None;
+        *self.watches.lock() = None;
     }
 }
 

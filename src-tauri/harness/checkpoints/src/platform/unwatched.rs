@@ -15,6 +15,10 @@ impl Watcher {
         false
     }
 
+    pub fn ran_out(&self) -> bool {
+        false
+    }
+
     pub fn is_quiet(&self, _root: &Path) -> bool {
         false
     }

@@ -9,7 +9,7 @@ use std::{
 
 use parking_lot::Mutex;
 use rusqlite::{
-    Connection, OptionalExtension, Params, Row, ToSql, TransactionBehavior,
+    Connection, ErrorCode, OptionalExtension, Params, Row, ToSql, TransactionBehavior,
     types::{Assign, FromSql, FromSqlError, FromSqlResult, ValueRef},
 };
 use serde::{Serialize, de::DeserializeOwned};
@@ -142,9 +142,16 @@ impl Db {
             connection.execute_batch(&format!("PRAGMA journal_mode = WAL; PRAGMA cache_size = -{cache_kib};"))?;
             Sql::Ok((connection, format))
         };
-        match open().map_err(|cause| self.failure(cause))? {
-            (connection, ..=FORMAT) => Ok(connection),
-            _ => Err(self.failure("it was written by a newer version of Belay")),
+        let is_damage = |cause: &rusqlite::Error| {
+            matches!(cause.sqlite_error_code(), Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt))
+        };
+        match open() {
+            Ok((connection, ..=FORMAT)) => Ok(connection),
+            Ok(_) => Err(self.failure("it was written by a newer version of Belay")),
+            Err(cause) if is_damage(&cause) => {
+                Err(self.failure("it is damaged. Move that folder away, and Belay starts its checkpoints afresh"))
+            }
+            Err(cause) => Err(self.failure(cause)),
         }
     }
 
