@@ -13,7 +13,11 @@ pub trait Client: Send + Sync {
     fn update(&self, session: &str, update: &Update);
     /// Whether it can forget a timeline, and so be sent another when history moves.
     fn can_reset(&self) -> bool;
-    /// Dropping the future withdraws the question.
+    /// Its connection has ended for good.
+    fn is_gone(&self) -> bool {
+        false
+    }
+    /// Dropping the future withdraws the question. It never resolves if the client goes without answering.
     fn approve(&self, session: &str, approval: &Approval) -> BoxFuture<'static, Answer>;
     /// The saved key for a server's origin, or why the keychain cannot be read.
     fn key(&self, account: &str) -> BoxFuture<'static, Result<Option<String>, String>>;
