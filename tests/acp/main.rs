@@ -11,6 +11,7 @@ mod crashes;
 #[cfg(target_os = "linux")]
 mod faults;
 mod hooks;
+mod library;
 mod mcp;
 mod permissions;
 mod protocol;

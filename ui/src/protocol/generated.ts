@@ -76,6 +76,11 @@ rule: Rule | null,
 patterns: Array<string>, };
 
 /**
+ * What is absent stays as it is.
+ */
+export type Arrangement = { sessionId: string, title?: string, pinned?: boolean, archived?: boolean, };
+
+/**
  * A file, folder or image that came with a prompt.
  */
 export type Attachment = { name: string, kind: AttachmentKind, };
@@ -263,6 +268,8 @@ resource: string, };
  */
 export type Explanation = { effect: Effect, reason: string, isExplicitAsk: boolean, matchedRule: Rule | null, scope: string | null, sandboxed: boolean, parts: Array<ApprovalPart>, };
 
+export type Export = { fileName: string, markdown: string, };
+
 /**
  * `data` of an error. Its `message` is one line, fit to show.
  */
@@ -314,6 +321,8 @@ name: string, label: string, description: string | null, kind: FieldKind, requir
  */
 choices: Array<[string, string]>, default: string | number | boolean | string[] | null, };
 
+export type FoundProject = { folder: string | null, };
+
 export type Halt = "denied" | "refused" | "notStarted" | "interrupted" | "timedOut";
 
 /**
@@ -329,6 +338,24 @@ value: string | null,
  * Must be true for a name such as `Authorization` or `X-Api-Key`.
  */
 secret: boolean, };
+
+export type Hit = { 
+/**
+ * The id of its journal entry.
+ */
+entry: number, speaker: Speaker, 
+/**
+ * Milliseconds since the Unix epoch.
+ */
+at: number, 
+/**
+ * A restore took its turn out of the conversation.
+ */
+dropped: boolean, 
+/**
+ * One line. Every second piece is a match, and the first is not.
+ */
+excerpt: Array<string>, };
 
 export type HookRun = { name: string, trigger: string, };
 
@@ -364,6 +391,32 @@ export type KeyAnswer = { key: string | null,
 problem: string | null, };
 
 export type KeyRequest = { account: string, };
+
+export type LibraryChange = { sessions: Array<SessionSummary>, 
+/**
+ * The ids of those that have left the list.
+ */
+removed: Array<string>, };
+
+export type LibraryMatches = { 
+/**
+ * The most recently used first.
+ */
+sessions: Array<SessionMatches>, 
+/**
+ * Ask again with this to search the older sessions. An answer can have this and no matches.
+ */
+nextCursor: string | null, };
+
+export type LibraryQuery = { 
+/**
+ * Words, all of which must be in one message or call, in any order and letter case. None is special.
+ */
+query: string, 
+/**
+ * One project's folder. All projects if absent.
+ */
+project?: string, cursor?: string, };
 
 export type LineCounts = { added: number, removed: number, };
 
@@ -475,6 +528,15 @@ export type NewSession = { sessionId: string, cwd: string,
 prompt: string, };
 
 /**
+ * `_meta.belay` of `session/new`.
+ */
+export type NewSessionMeta = { 
+/**
+ * Lists and keeps it even if it never gets a prompt. For a client that reuses such sessions.
+ */
+keep: boolean, };
+
+/**
  * `_meta.belay` of the answers to `session/new`, `session/load` and `session/resume`.
  */
 export type OpenedMeta = { 
@@ -566,6 +628,10 @@ export type PresetChoice = { sessionId: string, preset: string, scope: RuleScope
  * US dollars for a million tokens. A missing cache price is the input price.
  */
 export type Price = { input: number, output: number, cacheRead: number | null, cacheWrite: number | null, };
+
+export type ProjectMove = { from: string, to: string, };
+
+export type ProjectRef = { folder: string, };
 
 /**
  * `_meta.belay` of a `user_message_chunk`, which always holds a whole prompt.
@@ -767,6 +833,16 @@ export type ServerList = { servers: Array<Server>, };
 
 export type SessionEvent = { sessionId: string, event: Event, };
 
+export type SessionMatches = { session: SessionSummary, 
+/**
+ * Newest first. Empty if only the title matches.
+ */
+hits: Array<Hit>, 
+/**
+ * The session has earlier ones too.
+ */
+more: boolean, };
+
 /**
  * `_meta.belay` of each entry of `session/list`. A session with no prompt yet has no title.
  */
@@ -777,6 +853,35 @@ export type SessionMeta = { status: Status,
 origin: string | null, folderMissing: boolean, };
 
 export type SessionRef = { sessionId: string, };
+
+/**
+ * Also `_meta.belay` of each entry of `session/list`.
+ */
+export type SessionSummary = { id: string, 
+/**
+ * The project's folder.
+ */
+project: string, worktree: WorktreeSummary | null, 
+/**
+ * A session with no prompt yet has none.
+ */
+title: string | null, 
+/**
+ * Whichever process drives it.
+ */
+status: Status, 
+/**
+ * The session that this one was rewound from.
+ */
+origin: string | null, 
+/**
+ * Milliseconds since the Unix epoch.
+ */
+updatedAt: number, pinned: boolean, archived: boolean, tour: boolean, 
+/**
+ * The project's folder is not where it was.
+ */
+folderMissing: boolean, };
 
 export type Settings = { 
 /**
@@ -907,6 +1012,8 @@ export type SetupScope = "global" | "project";
 
 export type SetupState = "active" | "onDemand" | "untrusted" | "disabled" | "replaced";
 
+export type Speaker = "user" | "agent" | "tool";
+
 export type Spend = { 
 /**
  * Tokens sent, cached or not.
@@ -1021,12 +1128,20 @@ compactsAt: number | null,
  */
 spend: Spend, };
 
+export type WorktreeSummary = { folder: string, branch: string, };
+
 export interface Methods {
   "_belay/changes/list": { params: SessionRef; result: Changes };
   "_belay/changes/diff": { params: ChangeRef; result: FileDiff };
   "_belay/storage/get": { params: Empty; result: Storage };
   "_belay/storage/cap": { params: StorageCap; result: Storage };
   "_belay/storage/clear": { params: Empty; result: Storage };
+  "_belay/library/watch": { params: Empty; result: Empty };
+  "_belay/library/search": { params: LibraryQuery; result: LibraryMatches };
+  "_belay/session/arrange": { params: Arrangement; result: SessionSummary };
+  "_belay/session/export": { params: SessionRef; result: Export };
+  "_belay/project/find": { params: ProjectRef; result: FoundProject };
+  "_belay/project/move": { params: ProjectMove; result: ProjectRef };
   "_belay/mcp/list": { params: SessionRef; result: McpServerList };
   "_belay/mcp/add": { params: NewMcpServer; result: McpServerList };
   "_belay/mcp/switch": { params: McpSwitch; result: McpServerList };

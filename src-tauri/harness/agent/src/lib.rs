@@ -12,6 +12,7 @@ mod entry;
 mod equipment;
 mod error;
 mod gate;
+mod library;
 mod mcp;
 mod meter;
 mod outbox;
@@ -31,16 +32,16 @@ use std::sync::Arc;
 use belay_checkpoints::Store;
 use belay_journal::Journal;
 use belay_process::Environment;
-use belay_protocol::{FailureCode, NewSession, Settings, Status, Storage};
+use belay_protocol::{FailureCode, NewSession, Settings, Storage};
 use parking_lot::Mutex;
 
-pub use belay_journal::SessionRecord;
 pub use client::*;
 pub use connection::{AUTO, Choices, Connections, ModelOption};
 pub use diff::unified;
 pub use draft::{Attached, Draft};
 pub use entry::{Step, StepStatus};
 pub use error::{Error, Result};
+pub use library::{LibraryWatch, SessionPage, fenced};
 pub use session::{Session, SessionOption};
 pub use setup::SlashCommand;
 pub use turn::{Ending, Turn};
@@ -61,11 +62,6 @@ struct Services {
     mcp: Arc<belay_mcp::Servers>,
 }
 
-pub struct SessionPage {
-    pub sessions: Vec<(SessionRecord, Status)>,
-    pub next_cursor: Option<String>,
-}
-
 impl Agent {
     /// `data_folder` must exist.
     pub fn open(data_folder: PathBuf) -> Result<Self> {
@@ -82,7 +78,7 @@ impl Agent {
     }
 
     pub fn new_session(&self, folder: &Path) -> Result<Arc<Session>> {
-        self.session(&self.services.journal.create(&new_id(), &self.project_folder(folder)?, false)?.id)
+        self.session(&self.services.journal.create(&new_id(), &self.recognise(folder)?, false)?.id)
     }
 
     pub fn start_tour(&self) -> Result<NewSession> {
@@ -98,34 +94,11 @@ impl Agent {
             return Ok(session.clone());
         }
         // One whose folder is gone is read again, in case the project has been found under a new name.
-        let unknown = || {
-            Error::new(FailureCode::UnknownSession, format!("There is no session {id:?}. It may have been deleted."))
-        };
-        let record = self.services.journal.session(id)?.ok_or_else(unknown)?;
+        let record = self.saved(id)?;
         if open.get(id).is_none_or(|session| session.root() != Path::new(&record.folder)) {
             open.insert(id.to_owned(), Session::open(self.services.clone(), record)?);
         }
         Ok(open[id].clone())
-    }
-
-    pub fn sessions(&self, folder: Option<&Path>, cursor: Option<&str>) -> Result<SessionPage> {
-        let folder = folder.map(|folder| dunce::canonicalize(folder).unwrap_or_else(|_| folder.to_owned()));
-        let after = cursor.map(|cursor| {
-            let parts = cursor.split_once(' ').and_then(|(updated, id)| Some((updated.parse().ok()?, id)));
-            parts.ok_or_else(|| Error::invalid("That cursor did not come from session/list."))
-        });
-        let page = self
-            .services
-            .journal
-            .sessions(folder.as_deref().map(Path::to_string_lossy).as_deref(), after.transpose()?)?;
-        let next_cursor =
-            page.sessions.last().filter(|_| page.more).map(|last| format!("{} {}", last.updated, last.id));
-        let open = self.open.lock();
-        let with_status = |record: SessionRecord| {
-            let status = open.get(&record.id).map_or(Status::Idle, |session| session.status());
-            (record, status)
-        };
-        Ok(SessionPage { sessions: page.sessions.into_iter().map(with_status).collect(), next_cursor })
     }
 
     /// Ends its turn and its background commands, and frees what it holds. It stays saved.

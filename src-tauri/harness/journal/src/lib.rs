@@ -5,8 +5,11 @@
 
 mod entries;
 mod lock;
+mod projects;
+mod scan;
 mod schema;
 mod sessions;
+mod watch;
 
 use std::fs::OpenOptions;
 use std::io;
@@ -18,7 +21,9 @@ use rusqlite::{Connection, ErrorCode};
 
 pub use entries::{EntryId, Saved};
 pub use lock::SessionLock;
-pub use sessions::{Page, SessionRecord};
+pub use scan::Scanner;
+pub use sessions::{Page, SessionRecord, Worktree};
+pub use watch::Watch;
 
 pub struct Journal {
     folder: PathBuf,

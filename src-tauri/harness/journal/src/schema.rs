@@ -10,14 +10,15 @@ use crate::{Error, Result};
 /// Of the tables and of the entries' bodies.
 pub const FORMAT: u32 = 1;
 
-const PATIENCE: Duration = Duration::from_secs(10);
+pub const PATIENCE: Duration = Duration::from_secs(10);
 
 const TABLES: &str = "
     CREATE TABLE projects (
         id INTEGER PRIMARY KEY,
         folder TEXT NOT NULL,
         identity TEXT,
-        choices TEXT NOT NULL DEFAULT '{}'
+        choices TEXT NOT NULL DEFAULT '{}',
+        set_up TEXT NOT NULL DEFAULT ''
     );
     CREATE TABLE sessions (
         id TEXT PRIMARY KEY,
@@ -27,8 +28,15 @@ const TABLES: &str = "
         tour INTEGER NOT NULL,
         updated INTEGER NOT NULL,
         choices TEXT NOT NULL,
-        spend TEXT NOT NULL
+        spend TEXT NOT NULL DEFAULT '{}',
+        worktree TEXT,
+        status TEXT,
+        named INTEGER NOT NULL DEFAULT 0,
+        pinned INTEGER NOT NULL DEFAULT 0,
+        archived INTEGER NOT NULL DEFAULT 0,
+        kept INTEGER NOT NULL DEFAULT 0
     ) WITHOUT ROWID;
+    CREATE INDEX sessions_by_use ON sessions (updated);
     CREATE TABLE entries (
         session TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
         id INTEGER NOT NULL,
@@ -38,6 +46,11 @@ const TABLES: &str = "
         body TEXT NOT NULL,
         PRIMARY KEY (session, id)
     );
+    CREATE TABLE changes (number INTEGER PRIMARY KEY AUTOINCREMENT, session TEXT NOT NULL UNIQUE);
+    CREATE TRIGGER made AFTER INSERT ON sessions BEGIN REPLACE INTO changes VALUES (NULL, new.id); END;
+    CREATE TRIGGER deleted AFTER DELETE ON sessions BEGIN REPLACE INTO changes VALUES (NULL, old.id); END;
+    CREATE TRIGGER changed AFTER UPDATE OF project, title, origin, worktree, status, pinned, archived ON sessions
+    BEGIN REPLACE INTO changes VALUES (NULL, new.id); END;
 ";
 
 pub fn open(path: &Path) -> Result<Connection> {

@@ -59,7 +59,10 @@ fn sessions_follow_a_renamed_project() {
     std::fs::create_dir(&old).unwrap();
     journal.create("b", old.to_str().unwrap(), false).unwrap();
     std::fs::rename(&old, &new).unwrap();
-    journal.create("c", new.to_str().unwrap(), false).unwrap();
+    let (from, to) = (old.to_str().unwrap(), new.to_str().unwrap());
+    assert_eq!(journal.former_place(to).unwrap().as_deref(), Some(from));
+    assert_eq!(journal.new_place(from, [folder.path().into(), new.clone()].into_iter()).unwrap(), Some(new.clone()));
+    assert!(journal.move_project(from, to).unwrap());
     assert_eq!(journal.session("b").unwrap().unwrap().folder, new.to_str().unwrap());
 }
 

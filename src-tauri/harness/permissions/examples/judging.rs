@@ -39,6 +39,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
     Command::new("git").args(["init", "-q"]).current_dir(&project).status()?;
     let places = Places {
+        origin: None,
         home: Some(home.clone()),
         kiro_home: Some(home.join(".kiro")),
         ..Places::new(&project, &home.join("data"))

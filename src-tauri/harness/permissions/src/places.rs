@@ -12,6 +12,8 @@ use crate::secrets;
 #[derive(Clone, Debug)]
 pub struct Places {
     pub project: PathBuf,
+    /// If `project` is a worktree that was made for a session, the project that it was made from.
+    pub origin: Option<PathBuf>,
     /// Belay's own data, which is closed to tools.
     pub data: PathBuf,
     pub home: Option<PathBuf>,
@@ -36,11 +38,22 @@ impl Places {
         };
         Self {
             project: project.into(),
+            origin: None,
             data: data.into(),
             kiro_home: chosen.or_else(|| Some(home.as_ref()?.join(".kiro"))),
             home,
             managed: Some(Path::new(managed).join("managed-settings.json")),
         }
+    }
+
+    /// The folder to which the user's rules and trust belong.
+    pub fn owner(&self) -> &Path {
+        self.origin.as_ref().unwrap_or(&self.project)
+    }
+
+    /// Where Kiro keeps the user's rules for this project.
+    pub fn workspace_folder(&self) -> Option<PathBuf> {
+        Layout::new(self).workspace_folder()
     }
 }
 
@@ -64,6 +77,7 @@ pub fn resolve(path: &Path) -> io::Result<PathBuf> {
 #[derive(Debug)]
 pub(crate) struct Layout {
     pub(crate) project: Folder,
+    pub(crate) origin: Option<Folder>,
     pub(crate) data: Folder,
     pub(crate) home: Option<Folder>,
     pub(crate) kiro: Option<Folder>,
@@ -73,6 +87,7 @@ impl Layout {
     pub(crate) fn new(places: &Places) -> Self {
         Self {
             project: Folder::new(&places.project),
+            origin: places.origin.as_deref().map(Folder::new),
             data: Folder::new(&places.data),
             home: places.home.as_deref().map(Folder::new),
             kiro: places.kiro_home.as_deref().map(Folder::new),
@@ -104,9 +119,8 @@ impl Layout {
         secrets::is_secret(path) || in_home.is_some_and(secrets::is_secret_in_home)
     }
 
-    /// Where Kiro keeps the user's rules for this project.
     pub(crate) fn workspace_folder(&self) -> Option<PathBuf> {
-        let digest = Sha256::digest(slashed(&self.project.resolved));
+        let digest = Sha256::digest(slashed(&self.origin.as_ref().unwrap_or(&self.project).resolved));
         let hash: String = digest[..8].iter().map(|byte| format!("{byte:02x}")).collect();
         Some(self.kiro.as_ref()?.written.join("workspace-roots").join(hash))
     }

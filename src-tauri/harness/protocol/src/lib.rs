@@ -4,6 +4,7 @@
 
 mod changes;
 mod context;
+mod library;
 mod mcp;
 mod methods;
 mod permissions;
@@ -15,6 +16,7 @@ mod setup;
 
 pub use changes::*;
 pub use context::*;
+pub use library::*;
 pub use mcp::*;
 pub use methods::*;
 pub use permissions::*;
@@ -26,6 +28,7 @@ pub use setup::*;
 
 areas! {
     changes,
+    library,
     mcp,
     permissions,
     restore,

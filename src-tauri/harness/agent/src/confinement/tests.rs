@@ -31,7 +31,14 @@ impl World {
         fs::create_dir(&root).unwrap();
         user_runs(&root, prepare);
         let limits = Limits { file_bytes: 100_000, folder_files: 2000, free_bytes: 0, ..Limits::default() };
-        let places = Places { project: root.clone(), data: data.clone(), home: None, kiro_home: None, managed: None };
+        let places = Places {
+            origin: None,
+            project: root.clone(),
+            data: data.clone(),
+            home: None,
+            kiro_home: None,
+            managed: None,
+        };
         Self {
             confinement: Confinement::new(&root, &data),
             folder: Store::with_limits(&data.join("store"), &data, limits).folder(&root).unwrap(),

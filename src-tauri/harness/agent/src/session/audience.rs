@@ -26,7 +26,7 @@ impl Session {
         if !self.is_busy() {
             self.refresh_setup().await;
             match self.drive().await {
-                Ok(_) => {}
+                Ok(_driving) => self.publish_status(),
                 // Another process's turn can be read as far as it has come.
                 Err(error) if error.code == FailureCode::Busy => self.catch_up()?,
                 Err(error) => return Err(error),
@@ -82,17 +82,17 @@ impl Session {
 
     pub(crate) fn set_status(&self, status: Status) {
         let mut state = self.state();
-        state.status = status;
+        let former = std::mem::replace(&mut state.status, status);
         state.send(&self.id, &self.status_update(&state));
+        drop(state);
+        if former != status {
+            self.publish_status();
+        }
     }
 
+    /// A name that the user gave it stays.
     pub(crate) fn set_title(&self, title: Option<String>) -> Result<()> {
-        self.services.journal.touch(&self.id, title.as_deref())?;
-        let mut state = self.state();
-        if state.title != title {
-            state.title.clone_from(&title);
-            state.send(&self.id, &Update::Title(title));
-        }
+        self.show_title(self.services.journal.touch(&self.id, title.as_deref())?);
         Ok(())
     }
 

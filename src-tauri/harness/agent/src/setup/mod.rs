@@ -23,6 +23,7 @@ use parking_lot::Mutex;
 pub use report::check;
 pub use slash::SlashCommand;
 pub use tools::SetupCall;
+pub(crate) use trust::answers_file;
 pub use trust::trust_in_words;
 
 use self::trust::Answers;

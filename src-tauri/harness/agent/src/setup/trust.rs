@@ -81,8 +81,8 @@ pub fn trust_in_words(trust: &Trust) -> String {
     trust.items.iter().filter(|item| !item.trusted).map(item).collect::<Vec<_>>().join("\n")
 }
 
-pub(super) fn answers_file(places: &Places) -> PathBuf {
-    places.data.join("trust").join(format!("{}.json", hash(&places.project.to_string_lossy())))
+pub(crate) fn answers_file(places: &Places) -> PathBuf {
+    places.data.join("trust").join(format!("{}.json", hash(&places.owner().to_string_lossy())))
 }
 
 impl Loaded {

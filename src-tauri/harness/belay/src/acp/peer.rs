@@ -16,6 +16,8 @@ use super::{approval, from_meta, mcp, updates};
 pub struct Peer {
     connection: ConnectionTo<acp::Client>,
     abilities: Mutex<Abilities>,
+    /// The task that tells it of changes to the list of sessions.
+    pub library_watch: Mutex<tokio::task::JoinSet<()>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -28,7 +30,7 @@ struct Abilities {
 
 impl Peer {
     pub fn new(connection: ConnectionTo<acp::Client>) -> Self {
-        Self { connection, abilities: Mutex::default() }
+        Self { connection, abilities: Mutex::default(), library_watch: Mutex::default() }
     }
 
     pub fn introduce(&self, capabilities: &ClientCapabilities) {
@@ -42,6 +44,11 @@ impl Peer {
     /// A send fails only when the client has gone, which the session outlives.
     pub fn send(&self, session: &str, update: SessionUpdate) {
         self.connection.send_notification(SessionNotification::new(session.to_owned(), update)).ok();
+    }
+
+    /// Sends one of Belay's own notifications. False if the client has gone.
+    pub fn notify(&self, method: &str, params: impl serde::Serialize) -> bool {
+        UntypedMessage::new(method, params).and_then(|message| self.connection.send_notification(message)).is_ok()
     }
 
     /// Something that the user must read, in the best form that the client takes.
@@ -79,11 +86,7 @@ impl Client for Peer {
     fn update(&self, session: &str, update: &Update) {
         match (update, self.takes_events()) {
             (Update::Event(event), true) => {
-                let message = UntypedMessage::new(
-                    SESSION_EVENT,
-                    SessionEvent { session_id: session.to_owned(), event: event.clone() },
-                );
-                message.and_then(|message| self.connection.send_notification(message)).ok();
+                self.notify(SESSION_EVENT, SessionEvent { session_id: session.to_owned(), event: event.clone() });
             }
             (
                 Update::Event(Event::Problem { message } | Event::Stopped { cause: StopCause::Looping, message }),

@@ -1,15 +1,14 @@
 //! ACP's own session methods.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use agent_client_protocol::RequestCancellation;
 use agent_client_protocol::v1::schema::*;
 use belay_agent::{Error, Session};
-use belay_protocol::{OpenedMeta, RuleScope, SessionMeta, StopCause};
+use belay_protocol::{NewSessionMeta, OpenedMeta, RuleScope, StopCause};
 use serde::Deserialize;
 
-use super::{Link, Result, mcp, meta, prompt, updates};
+use super::{Link, Result, from_meta, mcp, meta, prompt, updates};
 
 impl Link {
     pub(super) async fn new_session(self, request: NewSessionRequest) -> Result<NewSessionResponse> {
@@ -18,6 +17,10 @@ impl Link {
             self.agent.delete(session.id()).await?;
             return Err(error.into());
         }
+        if from_meta::<NewSessionMeta>(request.meta.as_ref()).keep {
+            self.agent.keep(session.id())?;
+        }
+        self.agent.tidy();
         let (options, meta) = self.open(&session, false, request.mcp_servers).await?;
         Ok(NewSessionResponse::new(session.id().to_owned()).config_options(options).meta(meta))
     }
@@ -38,12 +41,11 @@ impl Link {
 
     pub(super) async fn list(self, request: ListSessionsRequest) -> Result<ListSessionsResponse> {
         let page = self.agent.sessions(request.cwd.as_deref(), request.cursor.as_deref())?;
-        let sessions = page.sessions.into_iter().map(|(record, status)| {
-            let folder_missing = !Path::new(&record.folder).is_dir();
-            SessionInfo::new(record.id, record.folder)
-                .title(record.title)
-                .updated_at(jiff::Timestamp::from_millisecond(record.updated).ok().map(|time| time.to_string()))
-                .meta(meta(SessionMeta { status, origin: record.origin, folder_missing }))
+        let sessions = page.sessions.into_iter().map(|session| {
+            SessionInfo::new(session.id.clone(), &session.project)
+                .title(session.title.clone())
+                .updated_at(jiff::Timestamp::from_millisecond(session.updated_at).ok().map(|time| time.to_string()))
+                .meta(meta(session))
         });
         Ok(ListSessionsResponse::new(sessions.collect()).next_cursor(page.next_cursor))
     }

@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use agent_client_protocol::v1::schema::*;
-use belay_agent::{CallKind, CallState, CallView, SessionOption, SlashCommand, Step, StepStatus, Update};
+use belay_agent::{CallKind, CallState, CallView, SessionOption, SlashCommand, Step, StepStatus, Update, fenced};
 use belay_protocol::CallMeta;
 
 use super::{approval, meta};
@@ -92,12 +92,6 @@ fn plain_content(view: &CallView) -> Vec<ToolCallContent> {
         (_, None) => None,
     };
     change.into_iter().chain(text.map(ToolCallContent::from)).collect()
-}
-
-fn fenced(language: &str, text: &str) -> String {
-    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest_run.max(2) + 1);
-    format!("{fence}{language}\n{}\n{fence}", text.trim_end_matches('\n'))
 }
 
 pub fn options(options: &[SessionOption]) -> Vec<SessionConfigOption> {

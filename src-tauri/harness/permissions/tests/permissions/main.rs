@@ -40,6 +40,7 @@ impl World {
         let root: PathBuf = home.join(project).components().collect();
         fs::create_dir_all(&root).unwrap();
         let places = Places {
+            origin: None,
             project: root.clone(),
             data: home.join("data"),
             kiro_home: Some(home.join(".kiro")),

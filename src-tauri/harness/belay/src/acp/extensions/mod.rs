@@ -1,5 +1,6 @@
 //! The extension methods, each handed to the agent.
 
+mod library;
 mod permissions;
 mod restore;
 mod session;
@@ -14,7 +15,7 @@ use super::{Link, Refusal, Result, Work};
 type Route = fn(Link, Value) -> Result<Work>;
 
 const AREAS: &[fn(&str) -> Option<Route>] =
-    &[permissions::route, restore::route, session::route, settings::route, setup::route];
+    &[library::route, permissions::route, restore::route, session::route, settings::route, setup::route];
 
 impl Link {
     pub(super) fn extension(self, method: &str, params: Value) -> Result<Work> {

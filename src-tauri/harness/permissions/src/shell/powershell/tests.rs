@@ -11,8 +11,14 @@ fn expect(allowed: &[&str], verdict: Verdict, lines: &[&str]) {
     for (name, text) in [(".env", ""), ("private/x", ""), (".kiroignore", "private/")] {
         std::fs::write(project.join(name), text).unwrap();
     }
-    let places =
-        Places { project: project.clone(), data: project.join("data"), home: None, kiro_home: None, managed: None };
+    let places = Places {
+        origin: None,
+        project: project.clone(),
+        data: project.join("data"),
+        home: None,
+        kiro_home: None,
+        managed: None,
+    };
     let mut policy = Policy::open(places);
     policy.dialect = Dialect::PowerShell;
     policy.add_rule(Scope::Session, Effect::Deny, Shell, "rm *").unwrap();
