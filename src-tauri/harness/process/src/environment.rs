@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use tokio::sync::OnceCell;
 
-use crate::{appimage, platform};
+use crate::sandbox::Wall;
+use crate::{Sandbox, appimage, platform};
 
 pub(crate) type Variables = BTreeMap<OsString, OsString>;
 
@@ -41,6 +43,7 @@ struct Inner {
     hidden: Vec<String>,
     inherited: Variables,
     complete: OnceCell<Variables>,
+    wall: Option<Wall>,
 }
 
 impl Environment {
@@ -58,7 +61,19 @@ impl Environment {
         let variables = variables.into_iter().map(|(name, value)| (name.into(), value.into()));
         let mut inherited = variables.filter(|(name, _)| !is_hidden(name, &hidden)).collect();
         appimage::leave(&mut inherited);
-        Self(Arc::new(Inner { hidden, inherited, complete: OnceCell::new() }))
+        Self(Arc::new(Inner { hidden, inherited, complete: OnceCell::new(), wall: None }))
+    }
+
+    /// With no credentials, and `home` for a home. No child that gets it leaves `bounds`, though it has the network.
+    ///
+    /// Only Linux can do that. Starts no process.
+    pub fn walled(&self, bounds: Sandbox, home: PathBuf) -> Self {
+        let wall = Some(Wall::new(self.clone(), bounds, home));
+        Self(Arc::new(Inner { hidden: Vec::new(), inherited: Variables::new(), complete: OnceCell::new(), wall }))
+    }
+
+    pub(crate) fn wall(&self) -> Option<&Wall> {
+        self.0.wall.as_ref()
     }
 
     /// Asks the login shell now, if that is needed, so that the first command does not wait for it.
@@ -78,7 +93,15 @@ impl Environment {
     }
 
     pub(crate) async fn variables(&self) -> &Variables {
-        let Inner { hidden, inherited, complete } = &*self.0;
+        match self.wall() {
+            Some(wall) => self.0.complete.get_or_init(|| wall.variables()).await,
+            None => self.own_variables().await,
+        }
+    }
+
+    /// Those of an environment with no wall.
+    pub(crate) async fn own_variables(&self) -> &Variables {
+        let Inner { hidden, inherited, complete, .. } = &*self.0;
         let work_out = || async {
             let mut variables = inherited.clone();
             let terminal = platform::terminal_variables(inherited).await;

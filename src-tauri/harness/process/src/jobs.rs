@@ -10,12 +10,12 @@ use parking_lot::Mutex;
 use tempfile::TempPath;
 use tokio_util::sync::CancellationToken;
 
-use crate::environment::{Variables, variable_value};
+use crate::environment::variable_value;
 use crate::output::keep_tail;
 use crate::platform::{self, Tree};
 use crate::running::{self, Running};
-use crate::sandbox::{self, Enclosure};
-use crate::{Command, Ending, Environment, HookOutcome, Obstacle, Outcome, Sandbox, new_mark};
+use crate::sandbox::{self, Enclosure, Reach};
+use crate::{Command, Ending, Environment, HookOutcome, Obstacle, Outcome, new_mark};
 
 /// How many logs of finished commands a session keeps, and how many jobs that have ended.
 const KEPT: usize = 8;
@@ -118,13 +118,21 @@ impl Jobs {
         let mut variables = variables.clone();
         variables.extend(added.iter().map(|(name, value)| (name.into(), variable_value(value).into())));
         let id = self.started.fetch_add(1, Ordering::Relaxed) + 1;
-        let sandbox = command.sandbox.map(|sandbox| sandbox.with_toolchains(&variables));
-        let (mut shell, log_folder) = match &sandbox {
-            Some(sandbox) => match self.confine(command, sandbox, variables).await {
-                Ok(confined) => confined,
-                Err(error) => return unstarted(error.to_string(), Ending::Exited(1), Some(Obstacle::Setup)),
-            },
-            None => {
+        let sandbox = match (command.sandbox, self.environment.wall()) {
+            (Some(sandbox), Some(wall)) => Some(wall.around(sandbox).await),
+            (sandbox, _) => sandbox.map(|sandbox| sandbox.with_toolchains(&variables)),
+        };
+        let Command { line, folder, .. } = command;
+        let (mut shell, log_folder) = match (&sandbox, self.environment.wall()) {
+            (Some(sandbox), _) => {
+                match Enclosure::enter(&self.enclosure, Reach::Loopback, sandbox.clone(), line, folder, variables).await
+                {
+                    Ok(confined) => confined,
+                    Err(error) => return unstarted(error.to_string(), Ending::Exited(1), Some(Obstacle::Setup)),
+                }
+            }
+            (None, Some(wall)) => wall.enter(line, folder, variables).await?,
+            (None, None) => {
                 let mut shell = platform::shell_command(command.line);
                 shell.env_clear().envs(variables);
                 (shell, std::env::temp_dir())
@@ -198,24 +206,6 @@ impl Jobs {
 
     pub fn environment(&self) -> &Environment {
         &self.environment
-    }
-
-    /// The process to start, and a folder for its log that the sandbox can read.
-    async fn confine(
-        &self,
-        command: Command<'_>,
-        sandbox: &Sandbox,
-        variables: Variables,
-    ) -> io::Result<(tokio::process::Command, PathBuf)> {
-        let enclosure = match self.enclosure.get() {
-            Some(enclosure) => enclosure.clone(),
-            None => Enclosure::new().map(|new| self.enclosure.get_or_init(|| Arc::new(new)).clone())?,
-        };
-        let (sandbox, line, folder) = (sandbox.clone(), command.line.to_owned(), command.folder.to_owned());
-        tokio::task::spawn_blocking(move || {
-            Ok((enclosure.command(&sandbox, &line, &folder, &variables)?.into(), enclosure.logs().into()))
-        })
-        .await?
     }
 
     async fn adopt(&self, id: u32, command: Command<'_>, mut running: Running) -> Job {
@@ -292,7 +282,7 @@ impl Drop for EndOnDrop {
 }
 
 /// A plain thread, since a drop may come from outside the runtime or during its shutdown.
-fn in_background(end: impl FnOnce() + Send + 'static) {
+pub(crate) fn in_background(end: impl FnOnce() + Send + 'static) {
     if let Err(error) = std::thread::Builder::new().spawn(end) {
         tracing::warn!(%error, "cannot end a session's processes before the harness exits");
     }

@@ -4,6 +4,7 @@
 
 mod appimage;
 mod environment;
+mod git;
 mod jobs;
 mod output;
 mod piped;
@@ -21,6 +22,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 pub use environment::Environment;
+pub use git::{Git, GitError};
 pub use jobs::{Job, Jobs};
 pub use piped::{Piped, Program, Tail};
 pub use sandbox::{Obstacle, Sandbox, personal_folders};

@@ -45,9 +45,17 @@ impl Piped {
         environment: &Environment,
         tail: Tail,
     ) -> io::Result<(Self, ChildStdout, ChildStdin)> {
-        let mut command = Command::new(program.path);
+        let mut variables = environment.variables().await.clone();
+        variables.extend(program.variables.into_iter().map(|(name, value)| (name.into(), value.into())));
+        let mut command;
+        if let Some(wall) = environment.wall() {
+            command = wall.enter(r#"exec "$0" "$@""#, &program.folder, variables).await?.0;
+            command.arg(program.path);
+        } else {
+            command = Command::new(program.path);
+            command.env_clear().envs(variables);
+        }
         command.args(program.arguments).current_dir(program.folder);
-        command.env_clear().envs(environment.variables().await).envs(program.variables);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let start = move || {
             let (mut child, tree) = Tree::spawn(command, new_mark())?;

@@ -92,8 +92,7 @@ impl Service {
         let kind = kind.ok_or("The search service must be searxng, brave or tavily.")?;
         let url = url.filter(|url| !url.trim().is_empty()).or(kind.usual_url());
         let base = Target::parse(url.ok_or("SearXNG needs the address of your instance.")?)?;
-        let is_here = base.evident_addresses().is_some_and(|all| all.iter().all(|address| address.is_loopback()));
-        if kind != Kind::Searxng && base.url().scheme() == "http" && !is_here {
+        if kind != Kind::Searxng && base.url().scheme() == "http" && !base.is_loopback() {
             return Err("A key is sent only over https://.".into());
         }
         Ok(Self { kind, base, from_environment })

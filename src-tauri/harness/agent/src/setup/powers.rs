@@ -1,17 +1,14 @@
 //! Fetches, installs and removes Powers. Nothing of a Power runs before it is activated.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use belay_config::kiro::StagedPower;
-use belay_process::{Environment, Piped, Program, Tail};
+use belay_process::{Environment, Git};
 use belay_protocol::PowerPreview;
 
 use super::trust::Runs;
 use super::{Setup, report};
 use crate::{Error, Result, blocking};
-
-const CLONE_LIMIT: Duration = Duration::from_secs(120);
 
 #[derive(Debug, PartialEq)]
 struct Repository {
@@ -104,23 +101,10 @@ impl Repository {
     async fn fetch(self, scratch: &Path, environment: &Environment) -> Result<PathBuf> {
         let failed = |cause: String| Error::invalid(format!("{} cannot be fetched: {cause}", self.url));
         let name = self.url.rsplit(['/', ':']).next().unwrap_or_default().trim_end_matches(".git");
-        let branch = self.branch.iter().map(|branch| format!("--branch={branch}"));
-        let options = ["clone", "--quiet", "--depth=1"].map(String::from).into_iter().chain(branch);
-        let program = Program {
-            path: "git".into(),
-            arguments: options.chain(["--", &self.url, name].map(String::from)).collect(),
-            variables: [("GIT_TERMINAL_PROMPT".into(), "0".into())].into(),
-            folder: scratch.into(),
-        };
-        let errors = Tail::default();
-        let started = Piped::start(program, environment, errors.clone()).await;
-        let (mut git, _output, _) = started.map_err(|error| failed(format!("git cannot be started: {error}")))?;
-        let ending = tokio::time::timeout(CLONE_LIMIT, git.wait())
-            .await
-            .map_err(|_| failed("it took over two minutes".into()))?;
-        if ending.map_err(Error::invalid)?.exit_code() != Some(0) {
-            return Err(failed(errors.text().trim().into()));
-        }
+        let branch = self.branch.iter().flat_map(|branch| ["--branch", branch]);
+        let clone: Vec<_> =
+            ["clone", "--quiet", "--depth=1"].into_iter().chain(branch).chain(["--", &self.url, name]).collect();
+        Git::new(environment, scratch).run(&clone).await.map_err(|error| failed(error.message))?;
         let real = |path: &Path| dunce::canonicalize(path).ok();
         let folder = real(&scratch.join(name).join(&self.folder))
             .filter(|folder| real(scratch).is_some_and(|top| folder.starts_with(top)));

@@ -6,6 +6,7 @@ mod obstacle;
 mod personal;
 #[cfg(unix)]
 mod variables;
+mod wall;
 
 #[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
@@ -14,7 +15,7 @@ mod system;
 
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock, OnceLock};
 use std::{fs, io};
 
 use tempfile::TempDir;
@@ -25,6 +26,7 @@ use crate::environment::Variables;
 pub use obstacle::Obstacle;
 pub(crate) use obstacle::explain;
 pub use personal::personal_folders;
+pub(crate) use wall::Wall;
 
 /// What one command may touch. Paths are absolute, need not exist, and stand for all that is below them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -71,11 +73,17 @@ impl Sandbox {
 fn trial() -> io::Result<()> {
     let folder = private_folder("trial")?;
     let sandbox = Sandbox { project: fs::canonicalize(folder.path())?, ..Sandbox::default() };
-    let enclosure = Enclosure::new()?;
+    let enclosure = Enclosure::new(Reach::Loopback)?;
     let output =
         enclosure.command(&sandbox, ":", &sandbox.project, &Variables::new())?.stdin(Stdio::null()).output()?;
     let complaint = || io::Error::other(String::from_utf8_lossy(&output.stderr).trim().to_owned());
     output.status.success().then_some(()).ok_or_else(complaint)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reach {
+    Loopback,
+    Network,
 }
 
 /// What a session's confined commands share. Dropping it ends them and deletes their temporary files.
@@ -87,14 +95,43 @@ pub(crate) struct Enclosure {
 }
 
 impl Enclosure {
-    pub(crate) fn new() -> io::Result<Self> {
+    fn new(reach: Reach) -> io::Result<Self> {
+        if reach == Reach::Network && !cfg!(target_os = "linux") {
+            return Err(io::Error::other("only Linux can keep credentials from a command that has the network"));
+        }
         #[cfg(unix)]
         crate::platform::withhold_inherited_files()?;
-        Ok(Self { shared: system::Shared::default(), scratch: private_folder("tmp")?, logs: private_folder("logs")? })
+        #[cfg(target_os = "linux")]
+        let shared = system::Shared::new(reach);
+        #[cfg(not(target_os = "linux"))]
+        let shared = system::Shared::default();
+        Ok(Self { shared, scratch: private_folder("tmp")?, logs: private_folder("logs")? })
     }
 
-    /// The process that runs `line` confined. Blocks.
-    pub(crate) fn command(
+    /// The process that runs `line` in `shared`, which is made if need be, and a folder for its log that it can read.
+    ///
+    /// Further arguments are the line's `$0` and so on.
+    pub(crate) async fn enter(
+        shared: &OnceLock<Arc<Self>>,
+        reach: Reach,
+        sandbox: Sandbox,
+        line: &str,
+        folder: &Path,
+        variables: Variables,
+    ) -> io::Result<(tokio::process::Command, PathBuf)> {
+        let enclosure = match shared.get() {
+            Some(enclosure) => enclosure.clone(),
+            None => Self::new(reach).map(|new| shared.get_or_init(|| Arc::new(new)).clone())?,
+        };
+        let (line, folder) = (line.to_owned(), folder.to_owned());
+        tokio::task::spawn_blocking(move || {
+            Ok((enclosure.command(&sandbox, &line, &folder, &variables)?.into(), enclosure.logs().into()))
+        })
+        .await?
+    }
+
+    /// Blocks.
+    fn command(
         &self,
         sandbox: &Sandbox,
         line: &str,
@@ -107,7 +144,7 @@ impl Enclosure {
     }
 
     /// Where output is saved so that later commands can read it.
-    pub(crate) fn logs(&self) -> &Path {
+    fn logs(&self) -> &Path {
         self.logs.path()
     }
 

@@ -57,6 +57,10 @@ const MOVED_BY: &str = "ANDROID_HOME ASDF_DATA_DIR BUN_INSTALL CARGO_HOME CONDA_
 /// Beside a folder on the `PATH`, these show that the folder above is one installation.
 const INSTALLED: &[&str] = &["lib", "libexec", "packages", "pkg"];
 
+/// The last word of a name whose value is a credential.
+const CREDENTIALS: &[&str] =
+    &["APIKEY", "AUTH", "AUTHTOKEN", "CREDENTIALS", "KEY", "PASSWD", "PASSWORD", "PAT", "SECRET", "TOKEN"];
+
 /// The folders that hold the user's other files: their home, other homes, other disks, and the one around `project`.
 pub fn personal_folders(project: &Path, home: Option<&Path>) -> Vec<PathBuf> {
     let is_system = |folder: &Path| SYSTEM.iter().any(|system| folder == Path::new(system));
@@ -81,6 +85,11 @@ pub(super) fn toolchains(project: &Path, variables: &Variables) -> Vec<PathBuf> 
     }
     folders.retain(|folder| folder.is_absolute() && !project.starts_with(folder) && !home.starts_with(folder));
     folders
+}
+
+/// `variable` is in upper case.
+pub(super) fn names_credential(variable: &str) -> bool {
+    variable.rsplit('_').next().is_some_and(|word| CREDENTIALS.contains(&word))
 }
 
 pub(super) fn cache(variables: &Variables) -> Option<PathBuf> {

@@ -11,10 +11,6 @@ use crate::environment::Variables;
 const UNREACHABLE: &[&str] =
     &["DBUS_SESSION_BUS_ADDRESS", "DISPLAY", "SSH_AUTH_SOCK", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR"];
 
-/// The last word of a name whose value is a credential, or a proxy that would take requests meant for loopback.
-const DROPPED_ENDINGS: &[&str] =
-    &["APIKEY", "AUTH", "AUTHTOKEN", "CREDENTIALS", "KEY", "PASSWD", "PASSWORD", "PAT", "PROXY", "SECRET", "TOKEN"];
-
 /// With no network, retries only put the failure off.
 const IMPATIENT: &[(&str, &str)] = &[
     ("CARGO_NET_RETRY", "0"),
@@ -57,6 +53,7 @@ pub(super) fn prepare_cache(variables: &Variables, temporary: &Path) -> std::io:
     fetched.try_for_each(|name| symlink(users.join(name), cache.join(name)))
 }
 
+/// A proxy would take requests meant for loopback.
 fn is_dropped(name: &str) -> bool {
-    UNREACHABLE.contains(&name) || name.rsplit('_').next().is_some_and(|word| DROPPED_ENDINGS.contains(&word))
+    UNREACHABLE.contains(&name) || personal::names_credential(name) || name.rsplit('_').next() == Some("PROXY")
 }

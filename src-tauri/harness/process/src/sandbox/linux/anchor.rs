@@ -9,7 +9,7 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
-use super::{PROGRAM_FOLDERS, pass, program};
+use super::{PROGRAM_FOLDERS, Reach, pass, program};
 
 /// Says that it is ready, and reaps orphans until its input ends. Then it gives the rest a moment to clean up.
 ///
@@ -27,11 +27,12 @@ pub(super) struct Anchor {
 }
 
 impl Anchor {
-    pub(super) fn start(project: &Path, scratch: &Path) -> io::Result<Self> {
+    pub(super) fn start(project: &Path, scratch: &Path, reach: Reach) -> io::Result<Self> {
         let (info, info_writer) = io::pipe()?;
         let identity = identity(project)?;
         let mut command = Command::new(program("bwrap")?);
-        command.args(["--unshare-user", "--unshare-net", "--unshare-pid", "--unshare-ipc", "--as-pid-1"]);
+        command.args(["--unshare-user", "--unshare-pid", "--unshare-ipc", "--as-pid-1"]);
+        command.args((reach == Reach::Loopback).then_some("--unshare-net"));
         // For any other user, making `/dev` takes a second user namespace, from which the rest could not be entered.
         command.args(["--uid", "0", "--gid", "0"]);
         // Commands' views are built from this one, so not even a link that misleads the building can write elsewhere.
@@ -59,10 +60,11 @@ impl Anchor {
     }
 
     /// A command that runs its further arguments in the namespaces.
-    pub(super) fn enter(&self) -> io::Result<Command> {
+    pub(super) fn enter(&self, reach: Reach) -> io::Result<Command> {
         let mut command = Command::new(program("nsenter")?);
         command.args(["--target", &self.shell.to_string(), "--preserve-credentials"]);
-        command.args(["--user", "--mount", "--net", "--pid", "--ipc", "--"]);
+        command.args((reach == Reach::Loopback).then_some("--net"));
+        command.args(["--user", "--mount", "--pid", "--ipc", "--"]);
         Ok(command)
     }
 

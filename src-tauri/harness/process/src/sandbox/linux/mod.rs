@@ -18,7 +18,7 @@ use rustix::fs::{MemfdFlags, memfd_create};
 use rustix::io::{FdFlags, fcntl_setfd};
 use rustix::process::{getgid, getuid};
 
-use super::{Sandbox, variables};
+use super::{Reach, Sandbox, variables};
 use crate::environment::Variables;
 use crate::platform::SHELL;
 use anchor::Anchor;
@@ -26,12 +26,16 @@ use anchor::Anchor;
 /// Never `PATH`, which may lead into the project.
 pub(super) const PROGRAM_FOLDERS: &[&str] = &["/usr/bin", "/bin", "/usr/local/bin", "/run/current-system/sw/bin"];
 
-#[derive(Default)]
 pub(super) struct Shared {
+    reach: Reach,
     anchor: Mutex<Option<Anchor>>,
 }
 
 impl Shared {
+    pub(super) fn new(reach: Reach) -> Self {
+        Self { reach, anchor: Mutex::default() }
+    }
+
     pub(super) fn command(
         &self,
         sandbox: &Sandbox,
@@ -47,7 +51,7 @@ impl Shared {
         anchor.take_if(|anchor| !anchor.serves(&sandbox.project));
         let anchor = match &mut *anchor {
             Some(anchor) => anchor,
-            none => none.insert(Anchor::start(&sandbox.project, scratch)?),
+            none => none.insert(Anchor::start(&sandbox.project, scratch, self.reach)?),
         };
 
         // A user namespace for each command keeps it out of the others' memory and views of the files.
@@ -56,13 +60,17 @@ impl Shared {
         options.add(["--uid", &getuid().as_raw().to_string(), "--gid", &getgid().as_raw().to_string()]);
         mounts::add(&mut options, sandbox, scratch)?;
         options.add([OsStr::new("--chdir"), folder.as_ref()]);
+        let variables = match self.reach {
+            Reach::Loopback => variables::confined(variables, Path::new("/tmp")),
+            Reach::Network => variables.clone(),
+        };
         // As options, variables such as LD_PRELOAD do not act on the programs that build the sandbox.
-        for (name, value) in variables::confined(variables, Path::new("/tmp")) {
+        for (name, value) in variables {
             let value = if name == "PATH" { reachable_path(&value) } else { value };
             options.add([OsStr::new("--setenv"), &name, &value]);
         }
 
-        let mut command = anchor.enter()?;
+        let mut command = anchor.enter(self.reach)?;
         command.arg(program("bwrap")?).env_clear();
         pass(&mut command, "--args", in_memory(&options.0)?);
         pass(&mut command, "--seccomp", in_memory(syscalls::filter()?)?);

@@ -1,0 +1,138 @@
+//! Two copies of a repository: the host's own, which talks to the server, and the clone that is worked in.
+//!
+//! Once the clone has its files, only a git behind the wall runs in it, and commits leave it as a bundle. So no hook,
+//! filter, submodule or setting written there is ever read by a git that holds credentials.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use belay_process::{Environment, Git, GitError};
+
+use crate::access::Access;
+use crate::{Repository, Result};
+
+const TIME_LIMIT: Duration = Duration::from_secs(30 * 60);
+const IDENTITY: [(&str, &str); 2] = [("user.name", "Belay"), ("user.email", "belay@localhost")];
+
+pub struct Workspace {
+    /// The host's bare repository.
+    pub own: PathBuf,
+    pub clone: PathBuf,
+    pub host: Environment,
+    /// For all that runs in the clone.
+    pub walled: Environment,
+}
+
+/// Where the work started.
+pub struct Base {
+    pub branch: String,
+    pub commit: String,
+}
+
+impl Workspace {
+    /// Fetches `base`, or the default branch, and checks it out as `branch`. Both folders must exist, and be empty.
+    pub async fn fill(&self, repository: &Repository, base: Option<&str>, branch: &str) -> Result<Base> {
+        let url = repository.as_str();
+        let failed = |error: GitError| format!("{url} could not be cloned. {}", explained(&error));
+        let wanted = base.into_iter().flat_map(|base| ["--branch", base]);
+        let fetch: Vec<_> = ["clone", "--quiet", "--bare", "--single-branch"]
+            .into_iter()
+            .chain(wanted)
+            .chain(["--", url, "."])
+            .collect();
+        Access::read().await?.lend_to(self.outside(&self.own)).run(&fetch).await.map_err(failed)?;
+
+        let own = self.outside(&self.own);
+        let commit = own.run(&["rev-parse", "--verify", "HEAD"]).await.map_err(|_| format!("{url} has no commits."))?;
+        let head = own.run(&["symbolic-ref", "HEAD"]).await;
+        let head = head.map_err(|_| format!("{} is not a branch of {url}.", base.unwrap_or("HEAD")))?;
+
+        // Through a hard link, a command could change the host's own copy.
+        let (fresh, from) = (self.outside(&self.clone), self.own.to_string_lossy());
+        fresh.run(&["clone", "--quiet", "--no-hardlinks", "--no-checkout", "--", &from, "."]).await.map_err(failed)?;
+        fresh.run(&["config", "remote.origin.url", url]).await.map_err(failed)?;
+        for (name, default) in IDENTITY {
+            let value = own.run(&["config", "--default", default, "--get", name]).await.map_err(failed)?;
+            fresh.run(&["config", "--", name, &value]).await.map_err(failed)?;
+        }
+        self.inside().run(&["checkout", "--quiet", "--force", "-b", branch]).await.map_err(failed)?;
+        Ok(Base { branch: head.trim_start_matches("refs/heads/").to_owned(), commit })
+    }
+
+    /// The files that git neither tracks nor ignores.
+    pub async fn new_files(&self) -> Result<Vec<Vec<u8>>> {
+        let listed = self.inside().bytes(&["ls-files", "-z", "--others", "--exclude-standard"]).await;
+        let listed = listed.map_err(not_committed)?;
+        Ok(listed.split(|&byte| byte == 0).filter(|name| !name.is_empty()).map(<[u8]>::to_vec).collect())
+    }
+
+    /// Commits the tracked files' changes and `new_files`, if that changes anything. Returns the clone's last commit.
+    pub async fn commit(&self, new_files: &[Vec<u8>], message: &str) -> Result<String> {
+        let (git, names) = (self.inside(), new_files.join(&0));
+        let committed = async {
+            git.run(&["add", "--update"]).await?;
+            if !names.is_empty() {
+                let add = ["--literal-pathspecs", "add", "--pathspec-from-file=-", "--pathspec-file-nul"];
+                git.clone().input(&names).run(&add).await?;
+            }
+            if !git.bytes(&["diff", "--cached", "--name-only", "--ignore-submodules=none"]).await?.is_empty() {
+                git.clone().input(message.as_bytes()).run(&["commit", "--quiet", "--file=-"]).await?;
+            }
+            git.run(&["rev-parse", "--verify", "HEAD"]).await
+        };
+        committed.await.map_err(not_committed)
+    }
+
+    /// Pushes the clone's commits since `base` to `branch`. Never forces.
+    pub async fn push(&self, repository: &Repository, base: &str, branch: &str) -> Result<()> {
+        let (own, target) = (self.outside(&self.own), format!("refs/heads/{branch}"));
+        own.run(&["check-ref-format", &target]).await.map_err(|_| format!("{branch:?} cannot name a branch."))?;
+        let commit = self.take_commits(base).await.map_err(|cause| format!("The commits cannot be read: {cause}"))?;
+        let push = ["push", "--quiet", "--", repository.as_str(), &format!("{commit}:{target}")];
+        let pushed = Access::read().await?.lend_to(own).run(&push).await;
+        pushed.map(drop).map_err(|error| format!("The push to {branch} failed. {}", explained(&error)))
+    }
+
+    async fn take_commits(&self, base: &str) -> std::result::Result<String, Box<dyn std::error::Error + Send + Sync>> {
+        const BUNDLE: &str = "outgoing.bundle";
+        let mut file = tokio::fs::File::create(self.own.join(BUNDLE)).await?;
+        self.inside().write_to(&["bundle", "create", "--quiet", "-", "HEAD", &format!("^{base}")], &mut file).await?;
+        // Not `fetch`, which would follow a file that points to another repository.
+        let heads = self.outside(&self.own).run(&["bundle", "unbundle", BUNDLE]).await?;
+        tokio::fs::remove_file(self.own.join(BUNDLE)).await?;
+        let commit =
+            heads.strip_suffix(" HEAD").filter(|id| id.len() >= 40 && id.bytes().all(|b| b.is_ascii_hexdigit()));
+        Ok(commit.ok_or("the bundle names no commit")?.to_owned())
+    }
+
+    fn outside<'a>(&'a self, folder: &'a Path) -> Git<'a> {
+        Git::new(&self.host, folder).limit(TIME_LIMIT).variable("LC_ALL", "C")
+    }
+
+    /// With no hooks: they would run what the agent wrote, with network and unasked.
+    fn inside(&self) -> Git<'_> {
+        Git::new(&self.walled, &self.clone)
+            .limit(TIME_LIMIT)
+            .variable("GIT_CONFIG_PARAMETERS", "'core.hooksPath=/dev/null' 'core.fsmonitor=false' 'gc.auto=0'")
+    }
+}
+
+fn not_committed(error: GitError) -> String {
+    format!("The work could not be committed: {error}")
+}
+
+/// Git's words, less its hints, which speak of commands that the user cannot run here.
+fn explained(error: &GitError) -> String {
+    let lines = error.message.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("hint:"));
+    let said = lines.map(|line| line.trim_start_matches("fatal: ")).collect::<Vec<_>>().join("\n");
+    let advice = if said.contains("could not read Username") {
+        "The host has no credentials for this server, or the repository does not exist.\n"
+    } else if said.contains("Authentication failed") {
+        "The server refused the host's credentials.\n"
+    } else if said.contains("[rejected]") {
+        "That branch has commits that this session lacks. Deliver to another branch.\n"
+    } else {
+        ""
+    };
+    format!("{advice}Git says: {said}")
+}
