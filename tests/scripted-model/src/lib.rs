@@ -143,6 +143,12 @@ impl ScriptedModel {
         state.requests.get(count - 1).cloned().expect("the request comes in time")
     }
 
+    /// Frees the requests so far, of which a benchmark makes thousands.
+    pub fn forget_requests(&self) {
+        let mut state = self.shared.state.lock();
+        (state.requests, state.other_requests) = Default::default();
+    }
+
     /// How many connections have been made.
     pub fn connections(&self) -> usize {
         self.shared.state.lock().accepted

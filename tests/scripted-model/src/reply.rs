@@ -1,5 +1,7 @@
 //! What a test wants the model to answer, in terms that hold for every API.
 
+use std::time::Duration;
+
 use serde_json::{Value, json};
 
 use crate::Gate;
@@ -14,6 +16,7 @@ pub struct Reply {
     pub(crate) response: Option<(u16, String)>,
     pub(crate) headers: Vec<(String, String)>,
     pub(crate) split: Option<u64>,
+    pub(crate) gap: Option<Duration>,
 }
 
 #[derive(Clone, Debug)]
@@ -167,6 +170,11 @@ impl Reply {
     /// Splits the stream into HTTP chunks at byte positions drawn from `seed`, inside characters too.
     pub fn split(self, seed: u64) -> Self {
         Self { split: Some(seed), ..self }
+    }
+
+    /// Sends one event in each `gap`, for benchmarks.
+    pub fn paced(self, gap: Duration) -> Self {
+        Self { gap: Some(gap), ..self }
     }
 
     fn with(mut self, part: Part) -> Self {

@@ -3,6 +3,7 @@
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::sync::Arc;
+use std::time::Instant;
 
 use serde_json::json;
 
@@ -113,7 +114,7 @@ fn write_reply(connection: &TcpStream, reply: &Reply, api: Api) -> io::Result<()
     }
     let kind = if api == Api::Ollama { "application/x-ndjson" } else { "text/event-stream" };
     write!(out, "HTTP/1.1 200 OK\r\ncontent-type: {kind}\r\ntransfer-encoding: chunked\r\n{headers}\r\n")?;
-    let mut seed = reply.split;
+    let (mut seed, mut due) = (reply.split, Instant::now());
     for step in steps(reply, api) {
         match step {
             Step::Send(event) => {
@@ -124,6 +125,11 @@ fn write_reply(connection: &TcpStream, reply: &Reply, api: Api) -> io::Result<()
                     out.write_all(chunk)?;
                     out.write_all(b"\r\n")?;
                     rest = more;
+                }
+                if let Some(gap) = reply.gap {
+                    out.flush()?;
+                    due += gap;
+                    std::thread::sleep(due.saturating_duration_since(Instant::now()));
                 }
             }
             Step::Hold(gate) => {
