@@ -6,13 +6,13 @@ use std::sync::Arc;
 use belay_credentials::KeychainError;
 use serde_json::Value;
 use tauri::ipc::{Invoke, Response};
-use tauri::{State, WebviewWindow};
+use tauri::{AppHandle, Manager, State, WebviewWindow};
 use url::Url;
 
 use crate::logs::{LogFolder, OrLog};
-use crate::pickers;
+use crate::preferences::Saved;
 use crate::relay::{Detached, Relay};
-use crate::sidecar::Sidecar;
+use crate::{desktop, harness, pickers, rendering};
 
 pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
     tauri::generate_handler![
@@ -31,6 +31,12 @@ pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
         open_logs,
         restart_harness,
         ready,
+        desktop::desktop_settings,
+        desktop::prefer,
+        desktop::choose_harness,
+        desktop::use_bundled_harness,
+        desktop::set_menu,
+        desktop::showing,
     ]
 }
 
@@ -123,13 +129,14 @@ fn open_logs(folder: State<'_, LogFolder>) {
 }
 
 #[tauri::command]
-fn restart_harness(sidecar: State<'_, Sidecar>) {
-    sidecar.restart();
+async fn restart_harness(app: AppHandle) {
+    harness::switch(&app, app.state::<Saved>().get().harness).await.or_log("restart the harness");
 }
 
 /// The start-up benchmark reads this line's time.
 #[tauri::command]
-fn ready() {
+fn ready(app: AppHandle) {
+    rendering::first_frame(&app);
     tracing::info!("the window is usable");
 }
 

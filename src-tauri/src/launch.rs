@@ -9,15 +9,15 @@ Usage: belay-desktop [OPTIONS] [DIR]
 Opens Belay, with a session on the project folder DIR if one is given.
 
 Options:
-  --no-tray      Show no tray icon; closing the window quits
-  -h, --help     Print this help
-  -V, --version  Print the version";
+  --safe-rendering  Draw without the graphics card, if the window stays blank (Linux)
+  -h, --help        Print this help
+  -V, --version     Print the version";
 
 #[derive(Debug, PartialEq)]
 pub struct Launch {
     /// Absolute, but not checked: the window says what is wrong with one.
     pub paths: Vec<PathBuf>,
-    pub tray: bool,
+    pub safe_rendering: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -29,11 +29,11 @@ pub enum NoLaunch {
 
 impl Launch {
     pub fn parse(mut arguments: impl Iterator<Item = OsString>, cwd: &Path) -> Result<Self, NoLaunch> {
-        let mut launch = Self { paths: Vec::new(), tray: true };
+        let mut launch = Self { paths: Vec::new(), safe_rendering: false };
         for argument in arguments.by_ref() {
             match argument.to_string_lossy().as_ref() {
                 "--" => break,
-                "--no-tray" => launch.tray = false,
+                "--safe-rendering" => launch.safe_rendering = true,
                 "-h" | "--help" => return Err(NoLaunch::Help),
                 "-V" | "--version" => return Err(NoLaunch::Version),
                 option if option.starts_with('-') => return Err(NoLaunch::Unknown(option.to_owned())),
@@ -60,13 +60,13 @@ mod tests {
 
     #[test]
     fn paths_are_resolved_against_the_launching_folder() {
-        let launch = parse(&[".", "code/app/", "--no-tray", "/srv/x", "--", "-odd"]).unwrap();
+        let launch = parse(&[".", "code/app/", "--safe-rendering", "/srv/x", "--", "-odd"]).unwrap();
         let paths = ["/home/me", "/home/me/code/app", "/srv/x", "/home/me/-odd"].map(PathBuf::from).to_vec();
-        assert_eq!(launch, Launch { paths, tray: false });
+        assert_eq!(launch, Launch { paths, safe_rendering: true });
     }
 
     #[test]
     fn an_unknown_option_is_named() {
-        assert_eq!(parse(&["--notray"]), Err(NoLaunch::Unknown("--notray".into())));
+        assert_eq!(parse(&["--safe"]), Err(NoLaunch::Unknown("--safe".into())));
     }
 }

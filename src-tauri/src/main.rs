@@ -5,14 +5,20 @@
 #![windows_subsystem = "windows"]
 
 mod commands;
+mod desktop;
 mod editor;
+mod harness;
 mod launch;
 mod live;
 mod logs;
+mod menu;
+mod notices;
 mod pickers;
 mod platform;
+mod preferences;
 mod quit;
 mod relay;
+mod rendering;
 mod sidecar;
 mod tray;
 mod window;
@@ -23,8 +29,11 @@ use std::sync::Arc;
 
 use tauri::{App, AppHandle, Manager, RunEvent};
 
+use crate::harness::Program;
 use crate::launch::{Launch, NoLaunch, USAGE};
+use crate::preferences::Saved;
 use crate::relay::Relay;
+use crate::rendering::Rendering;
 use crate::sidecar::Sidecar;
 
 fn main() -> ExitCode {
@@ -44,19 +53,27 @@ fn run(launch: Launch) -> ExitCode {
     // With no usable data folder the window still opens, and shows why the harness cannot start.
     let data_folder = belay_credentials::create_data_folder().inspect_err(|error| eprintln!("{error}")).ok();
     let log_folder = logs::start(data_folder.as_deref());
+    let preferences = Saved::open(data_folder.as_deref());
+    let rendering =
+        Rendering::choose(data_folder.as_deref(), launch.safe_rendering || preferences.get().safe_rendering);
     let relay = Arc::new(Relay::default());
     relay.open(&launch.paths);
 
     let app = tauri::Builder::default()
         .manage(relay)
         .manage(log_folder)
+        .manage(preferences)
+        .manage(rendering)
+        .manage(notices::Attention::default())
         // First, so that a second launch hands over and exits before anything else starts.
         .plugin(tauri_plugin_single_instance::init(take_over_launch))
         .plugin(tauri_plugin_dialog::init())
+        .plugin(window::memory(data_folder.as_deref()))
+        .enable_macos_default_menu(false)
         .invoke_handler(commands::handler())
         .on_window_event(window::on_event)
-        .on_menu_event(tray::on_menu_event)
-        .setup(move |app| Ok(start(app, data_folder, launch.tray)?))
+        .on_menu_event(menu::on_event)
+        .setup(move |app| Ok(start(app, data_folder)?))
         .build(tauri::generate_context!());
     match app {
         Ok(app) => {
@@ -71,17 +88,17 @@ fn run(launch: Launch) -> ExitCode {
     }
 }
 
-fn start(app: &App, data_folder: Option<PathBuf>, with_tray: bool) -> anyhow::Result<()> {
+fn start(app: &App, data_folder: Option<PathBuf>) -> anyhow::Result<()> {
     tracing::info!("Belay {} starts", env!("CARGO_PKG_VERSION"));
     let relay = app.state::<Arc<Relay>>().inner().clone();
-    let harness = std::env::current_exe()?.with_file_name(format!("belay{}", std::env::consts::EXE_SUFFIX));
+    let preferences = app.state::<Saved>().get();
     // The harness comes up while the webview does.
-    app.manage(Sidecar::start(harness, relay.clone()));
-    window::create(app.handle(), data_folder)?;
-    quit::guard_app_menu(app.handle())?;
-    if with_tray {
-        tray::start(app.handle().clone(), relay.sessions());
-    }
+    app.manage(Sidecar::start(Program::new(preferences.harness.clone())?, relay));
+    app.manage(menu::Bar::install(app.handle())?);
+    rendering::expect_first_frame(app.handle().clone());
+    window::create(app.handle(), data_folder, &preferences)?;
+    tray::start(app.handle().clone());
+    notices::start(app.handle().clone());
     Ok(())
 }
 

@@ -11,6 +11,10 @@ pub async fn folder(window: &WebviewWindow, title: &str) -> Option<PathBuf> {
     ask(window, title, FileDialogBuilder::pick_folder).await
 }
 
+pub async fn file(window: &WebviewWindow, title: &str) -> Option<PathBuf> {
+    ask(window, title, FileDialogBuilder::pick_file).await
+}
+
 /// The dialog asks before it gives a file that exists.
 pub async fn new_file(window: &WebviewWindow, name: &str) -> Option<PathBuf> {
     ask(window, "Save as", |picker, answer| picker.set_file_name(name).save_file(answer)).await

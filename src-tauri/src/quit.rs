@@ -1,25 +1,36 @@
-//! Quitting, which never stops a running turn unasked.
+//! Quitting and restarting, which never stop a running turn unasked.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use tauri::menu::{MenuItem, MenuItemKind};
 use tauri::{AppHandle, Manager};
 use tauri_plugin_dialog::{DialogExt, MessageDialogButtons, MessageDialogKind};
 
 use crate::relay::Relay;
 use crate::window;
 
-pub const MENU_ITEM: &str = "quit";
-
 static ASKING: AtomicBool = AtomicBool::new(false);
 
+pub enum Reason {
+    Quit,
+    Restart,
+}
+
 pub fn request(app: &AppHandle) {
+    once_agreed(app, Reason::Quit, |app| app.exit(0));
+}
+
+/// Does `act` at once if no session is at work, and otherwise only if the user agrees.
+pub fn once_agreed(app: &AppHandle, reason: Reason, act: impl FnOnce(&AppHandle) + Send + 'static) {
+    let (title, doing, button) = match reason {
+        Reason::Quit => ("Quit Belay?", "Quitting", "Stop and quit"),
+        Reason::Restart => ("Restart?", "Restarting", "Stop and restart"),
+    };
     let busy = app.state::<Arc<Relay>>().sessions().borrow().busy_count();
     let question = match busy {
-        0 => return app.exit(0),
-        1 => "A session is still at work. Quitting stops it.".to_owned(),
-        _ => format!("{busy} sessions are still at work. Quitting stops them."),
+        0 => return act(app),
+        1 => format!("A session is still at work. {doing} stops it."),
+        _ => format!("{busy} sessions are still at work. {doing} stops them."),
     };
     window::raise(app);
     if ASKING.swap(true, Ordering::SeqCst) {
@@ -28,9 +39,9 @@ pub fn request(app: &AppHandle) {
     let mut dialog = app
         .dialog()
         .message(format!("{question} What was done so far is saved, and can be restored."))
-        .title("Quit Belay?")
+        .title(title)
         .kind(MessageDialogKind::Warning)
-        .buttons(MessageDialogButtons::OkCancelCustom("Stop and quit".to_owned(), "Keep working".to_owned()));
+        .buttons(MessageDialogButtons::OkCancelCustom(button.to_owned(), "Keep working".to_owned()));
     if let Some(window) = window::find(app) {
         dialog = dialog.parent(&window);
     }
@@ -38,19 +49,7 @@ pub fn request(app: &AppHandle) {
     dialog.show(move |confirmed| {
         ASKING.store(false, Ordering::SeqCst);
         if confirmed {
-            app.exit(0);
+            act(&app);
         }
     });
-}
-
-/// Only macOS has an app menu. Its stock Quit, the last item of the first menu, would end the app at once.
-pub fn guard_app_menu(app: &AppHandle) -> tauri::Result<()> {
-    if let Some(bar) = app.menu()
-        && let Some(MenuItemKind::Submenu(menu)) = bar.items()?.first()
-        && let Some(stock) = menu.items()?.last()
-    {
-        menu.remove(stock)?;
-        menu.append(&MenuItem::with_id(app, MENU_ITEM, "Quit Belay", true, Some("CmdOrCtrl+Q"))?)?;
-    }
-    Ok(())
 }

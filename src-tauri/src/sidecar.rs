@@ -3,18 +3,17 @@
 //! The harness exits when its input closes, so it cannot outlive the shell, however that ends.
 
 use std::io;
-use std::path::{Path, PathBuf};
 use std::process::{ExitStatus, Stdio};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
-use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
-use tokio::sync::{Notify, mpsc, watch};
+use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout};
+use tokio::sync::{mpsc, watch};
 use tokio::time::{sleep, timeout};
 
+use crate::harness::Program;
 use crate::logs::OrLog;
-use crate::platform;
 use crate::relay::{Health, Relay};
 
 /// The waits before each restart in a row. After the last, the user decides.
@@ -28,21 +27,20 @@ const EXIT_DEADLINE: Duration = Duration::from_secs(3);
 const DRAIN_DEADLINE: Duration = Duration::from_millis(500);
 
 pub struct Sidecar {
-    restart: Arc<Notify>,
+    program: watch::Sender<Program>,
     stop: watch::Sender<bool>,
 }
 
 impl Sidecar {
-    pub fn start(program: PathBuf, relay: Arc<Relay>) -> Self {
-        let restart = Arc::new(Notify::new());
-        let (stop, stopping) = watch::channel(false);
-        tauri::async_runtime::spawn(Supervisor { program, relay, restart: restart.clone(), stopping }.run());
-        Self { restart, stop }
+    pub fn start(program: Program, relay: Arc<Relay>) -> Self {
+        let ((program, wanted), (stop, stopping)) = (watch::channel(program), watch::channel(false));
+        tauri::async_runtime::spawn(Supervisor { program: wanted, relay, stopping }.run());
+        Self { program, stop }
     }
 
-    /// Tries again after the supervisor has given up.
-    pub fn restart(&self) {
-        self.restart.notify_waiters();
+    /// Ends the harness, if there is one, and starts `program`.
+    pub fn run(&self, program: Program) {
+        self.program.send_replace(program);
     }
 
     /// Returns when the harness is gone.
@@ -53,44 +51,51 @@ impl Sidecar {
 }
 
 struct Supervisor {
-    program: PathBuf,
+    program: watch::Receiver<Program>,
     relay: Arc<Relay>,
-    restart: Arc<Notify>,
     stopping: watch::Receiver<bool>,
 }
 
+/// How a harness came to its end.
+enum End {
+    Died(String),
+    /// Starting it again would not help.
+    Useless(String),
+}
+
 impl Supervisor {
-    async fn run(self) {
+    async fn run(mut self) {
         let mut deaths = 0;
         loop {
-            let started = Instant::now();
-            let (cause, wait) = match spawn(&self.program) {
-                Ok(child) => {
-                    let cause = self.attend(child).await;
-                    deaths = if started.elapsed() < STEADY { deaths + 1 } else { 1 };
-                    (cause, BACK_OFF_MS.get(deaths - 1))
-                }
-                Err(error) => (cannot_start(&self.program, &error), None),
+            let (program, started) = (self.program.borrow_and_update().clone(), Instant::now());
+            let end = match spawn(&program) {
+                Ok(child) => self.attend(child).await,
+                Err(error) => End::Useless(program.cannot_start(&error)),
             };
             if *self.stopping.borrow() {
                 return tracing::info!("the harness has stopped");
             }
-            tracing::error!("the harness is down. {cause}");
-            let restart = self.restart.notified();
-            self.relay.disconnect(if wait.is_some() { Health::Restarting } else { Health::Failed }, &cause);
-            tokio::select! {
-                () = self.stopped() => return,
-                () = sleep(Duration::from_millis(*wait.unwrap_or(&0))), if wait.is_some() => {}
-                () = restart => {
-                    deaths = 0;
-                    self.relay.disconnect(Health::Restarting, &cause);
+            deaths = if started.elapsed() < STEADY { deaths + 1 } else { 1 };
+            if !self.is_replaced() {
+                let (cause, wait) = match end {
+                    End::Died(cause) => (cause, BACK_OFF_MS.get(deaths - 1)),
+                    End::Useless(cause) => (cause, None),
+                };
+                tracing::error!("the harness is down. {cause}");
+                self.relay.disconnect(if wait.is_some() { Health::Restarting } else { Health::Failed }, Some(&cause));
+                tokio::select! {
+                    () = self.stopped() => return,
+                    () = sleep(Duration::from_millis(*wait.unwrap_or(&0))), if wait.is_some() => continue,
+                    () = self.replaced() => {}
                 }
             }
+            deaths = 0;
+            self.relay.disconnect(Health::Restarting, None);
         }
     }
 
-    /// Serves one harness until it has ended, and says how it did.
-    async fn attend(&self, mut child: Child) -> String {
+    /// Serves one harness until it has ended.
+    async fn attend(&self, mut child: Child) -> End {
         tracing::info!(pid = child.id(), "the harness has started");
         let stdin = child.stdin.take().expect("stdin is piped");
         let stdout = child.stdout.take().expect("stdout is piped");
@@ -104,6 +109,7 @@ impl Supervisor {
         let complaint = tokio::select! {
             () = write_input(stdin, lines) => None,
             () = self.stopped() => None,
+            () = self.replaced() => None,
             _ = child.wait() => None,
             complaint = complaints.recv() => complaint,
             () = self.never_initialized() => Some("It did not answer when it was started.".to_owned()),
@@ -117,11 +123,21 @@ impl Supervisor {
         let last_words = timeout(DRAIN_DEADLINE, &mut logging).await.ok().and_then(Result::ok).unwrap_or_default();
         reading.abort();
         logging.abort();
-        complaint.unwrap_or_else(|| describe_exit(status, &last_words))
+        complaint.map_or_else(|| End::Died(describe_exit(status, &last_words)), End::Useless)
     }
 
     async fn stopped(&self) {
         self.stopping.clone().wait_for(|stopping| *stopping).await.ok();
+    }
+
+    fn is_replaced(&self) -> bool {
+        self.program.has_changed().unwrap_or(false)
+    }
+
+    async fn replaced(&self) {
+        if self.program.clone().changed().await.is_err() {
+            self.stopped().await;
+        }
     }
 
     async fn never_initialized(&self) {
@@ -132,11 +148,8 @@ impl Supervisor {
     }
 }
 
-fn spawn(program: &Path) -> io::Result<Child> {
-    let mut command = Command::new(program);
-    command.arg("acp").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    platform::hide_console(&mut command);
-    command.spawn()
+fn spawn(program: &Program) -> io::Result<Child> {
+    program.command().arg("acp").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()
 }
 
 async fn write_input(mut stdin: ChildStdin, mut lines: mpsc::UnboundedReceiver<String>) {
@@ -168,14 +181,6 @@ async fn forward_log(stderr: ChildStderr) -> String {
         }
     }
     last
-}
-
-fn cannot_start(program: &Path, error: &io::Error) -> String {
-    let program = program.display();
-    match error.kind() {
-        io::ErrorKind::NotFound => format!("Its program is missing: there is no {program}. Install Belay again."),
-        _ => format!("Its program {program} cannot be started: {error}."),
-    }
 }
 
 fn describe_exit(status: io::Result<ExitStatus>, last_words: &str) -> String {
@@ -212,7 +217,7 @@ mod tests {
     fn start(program: &str) -> (Sidecar, Arc<Relay>) {
         let relay = Arc::new(Relay::default());
         relay.attach("page");
-        (Sidecar::start(program.into(), relay.clone()), relay)
+        (Sidecar::start(Program::Bundled(program.into()), relay.clone()), relay)
     }
 
     #[tokio::test]
@@ -224,7 +229,7 @@ mod tests {
         relay.request("ticket".into(), "session/list", json!({}));
         assert!(relay.receive("page").await.unwrap().contains(cause));
 
-        sidecar.restart();
+        sidecar.run(Program::Bundled("/nowhere/belay".into()));
         assert_eq!(until_failed(&relay).await, (cause.to_owned(), 1));
         sidecar.stop().await;
     }

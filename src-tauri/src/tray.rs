@@ -1,32 +1,62 @@
-//! The tray icon: what the sessions are doing, and a way back to each.
+//! The tray icon: what the sessions are doing, a way back to each, and a way to stop it.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use belay_protocol::Status;
+use serde_json::json;
 use tauri::image::Image;
-use tauri::menu::{Menu, MenuBuilder, MenuEvent};
+use tauri::menu::{Menu, MenuBuilder, SubmenuBuilder};
 use tauri::tray::{MouseButton, MouseButtonState, TrayIcon, TrayIconBuilder, TrayIconEvent};
 use tauri::{AppHandle, Manager, Wry, include_image};
-use tokio::sync::watch;
 
-use crate::live::LiveSessions;
+use crate::live::{LiveSession, LiveSessions};
 use crate::logs::OrLog;
-use crate::relay::{HostMessage, Relay};
-use crate::{platform, quit, window};
+use crate::menu::{self, Action};
+use crate::preferences::Saved;
+use crate::relay::Relay;
+use crate::{platform, window};
 
 const ID: &str = "belay";
-const SHOW_ITEM: &str = "show";
-const SESSION_ITEM: &str = "session:";
-const TITLE_CHARS: usize = 48;
+/// Every session that was looked at stays live, so those at rest are listed only while they are recent.
+const RESTING_LISTED: usize = 8;
 
-/// Keeps the icon true to `sessions`. A desktop with no tray is no error.
-pub fn start(app: AppHandle, mut sessions: watch::Receiver<LiveSessions>) {
+/// All that the tray shows. Drawing it again closes an open menu on some systems, so that waits for a difference.
+#[derive(Clone, PartialEq)]
+struct Picture {
+    status: Status,
+    entries: Vec<Entry>,
+}
+
+#[derive(Clone, PartialEq)]
+struct Entry {
+    session: String,
+    name: String,
+    state: String,
+    busy: bool,
+}
+
+/// Keeps the icon true to the sessions, while the user wants one. A desktop with no tray is no error.
+pub fn start(app: AppHandle) {
+    let (mut sessions, mut preferences) = (app.state::<Arc<Relay>>().sessions(), app.state::<Saved>().watch());
     tauri::async_runtime::spawn(async move {
+        let mut drawn = None;
         loop {
-            let (handle, now) = (app.clone(), sessions.borrow_and_update().clone());
-            app.run_on_main_thread(move || draw(&handle, &now).or_log("show the tray icon")).or_log("reach the tray");
-            if sessions.changed().await.is_err() {
-                return;
+            let wanted = preferences.borrow_and_update().tray;
+            let picture = wanted.then(|| Picture::of(&sessions.borrow_and_update()));
+            if picture != drawn {
+                drawn.clone_from(&picture);
+                let handle = app.clone();
+                let redraw = move || match picture {
+                    Some(picture) => draw(&handle, &picture).or_log("show the tray icon"),
+                    None => drop(handle.remove_tray_by_id(ID)),
+                };
+                app.run_on_main_thread(redraw).or_log("reach the tray");
+            }
+            tokio::select! {
+                Ok(()) = sessions.changed() => {}
+                Ok(()) = preferences.changed() => {}
+                else => return,
             }
         }
     });
@@ -37,16 +67,8 @@ pub fn is_shown(app: &AppHandle) -> bool {
     app.tray_by_id(ID).is_some() && platform::has_tray()
 }
 
-pub fn on_menu_event(app: &AppHandle, event: MenuEvent) {
-    match event.id().as_ref() {
-        quit::MENU_ITEM => quit::request(app),
-        SHOW_ITEM => window::raise(app),
-        item => {
-            if let Some(session_id) = item.strip_prefix(SESSION_ITEM) {
-                show(app, session_id);
-            }
-        }
-    }
+pub fn stop_session(app: &AppHandle, session: &str) {
+    app.state::<Arc<Relay>>().notify("session/cancel", json!({ "sessionId": session }));
 }
 
 fn on_icon_event(tray: &TrayIcon, event: TrayIconEvent) {
@@ -54,20 +76,38 @@ fn on_icon_event(tray: &TrayIcon, event: TrayIconEvent) {
         let app = tray.app_handle();
         let urgent = app.state::<Arc<Relay>>().sessions().borrow().most_urgent().cloned();
         match urgent {
-            Some(session) => show(app, &session.id),
+            Some(session) => window::show_session(app, &session.id),
             None => window::raise(app),
         }
     }
 }
 
-fn show(app: &AppHandle, session_id: &str) {
-    app.state::<Arc<Relay>>().post(HostMessage::Show { session_id });
-    window::raise(app);
+impl Picture {
+    fn of(sessions: &LiveSessions) -> Self {
+        let mut resting: Vec<_> = sessions.iter().filter(|it| !it.is_busy() && it.title.is_some()).collect();
+        resting.reverse();
+        resting.sort_by_key(|session| Reverse(session.moved));
+        resting.truncate(RESTING_LISTED);
+        let entries = sessions.iter().filter(|session| session.is_busy()).chain(resting).map(Entry::of).collect();
+        Self { status: sessions.most_urgent().map_or(Status::Idle, |session| session.status), entries }
+    }
 }
 
-fn draw(app: &AppHandle, sessions: &LiveSessions) -> tauri::Result<()> {
-    let status = sessions.most_urgent().map_or(Status::Idle, |session| session.status);
-    let (icon, menu, tooltip) = (icon(status), menu(app, sessions)?, format!("Belay: {}", describe(status)));
+impl Entry {
+    fn of(session: &LiveSession) -> Self {
+        let progress = session.progress.map(|(done, total)| format!(", {done} of {total}")).unwrap_or_default();
+        let context = session.context_percent.map(|percent| format!(" · {percent}% of context")).unwrap_or_default();
+        Self {
+            session: session.id.clone(),
+            name: menu::literal(&session.name()),
+            state: format!("{}{progress}{context}", describe(session.status)),
+            busy: session.is_busy(),
+        }
+    }
+}
+
+fn draw(app: &AppHandle, Picture { status, entries }: &Picture) -> tauri::Result<()> {
+    let (icon, menu, tooltip) = (icon(*status), menu(app, entries)?, format!("Belay: {}", describe(*status)));
     if let Some(tray) = app.tray_by_id(ID) {
         tray.set_icon_templated(Some(icon))?;
         tray.set_tooltip(Some(tooltip))?;
@@ -77,25 +117,22 @@ fn draw(app: &AppHandle, sessions: &LiveSessions) -> tauri::Result<()> {
     builder.show_menu_on_left_click(false).on_tray_icon_event(on_icon_event).build(app).map(drop)
 }
 
-fn menu(app: &AppHandle, sessions: &LiveSessions) -> tauri::Result<Menu<Wry>> {
-    let mut menu = MenuBuilder::new(app).text(SHOW_ITEM, "Show Belay").separator();
-    let mut titled = sessions.iter().filter_map(|session| Some((session, session.title.as_ref()?))).peekable();
-    if titled.peek().is_some() {
-        for (session, title) in titled {
-            menu = menu.text(format!("{SESSION_ITEM}{}", session.id), label(title, session.status));
+fn menu(app: &AppHandle, entries: &[Entry]) -> tauri::Result<Menu<Wry>> {
+    let mut menu = MenuBuilder::new(app).text(Action::Raise, "Show Belay").separator();
+    let mut stop = SubmenuBuilder::new(app, "Stop");
+    for Entry { session, name, state, busy } in entries {
+        menu = menu.text(Action::Show(session.clone()), format!("{name} — {state}"));
+        if *busy {
+            stop = stop.text(Action::Stop(session.clone()), format!("Stop “{name}”"));
         }
+    }
+    if entries.iter().any(|entry| entry.busy) {
+        menu = menu.item(&stop.build()?);
+    }
+    if !entries.is_empty() {
         menu = menu.separator();
     }
-    menu.text(quit::MENU_ITEM, "Quit Belay").build()
-}
-
-fn label(title: &str, status: Status) -> String {
-    let mut short: String = title.chars().take(TITLE_CHARS).collect();
-    if short.len() < title.len() {
-        short.push('…');
-    }
-    // In a menu, a lone ampersand marks a shortcut and a tab starts an accelerator.
-    format!("{} — {}", short.replace('&', "&&").replace(char::is_control, " "), describe(status))
+    menu.text(Action::Quit, "Quit Belay").build()
 }
 
 fn describe(status: Status) -> &'static str {
@@ -118,10 +155,29 @@ fn icon(status: Status) -> Image<'static> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::live::tests::{after, status};
+
+    fn labels(sessions: &LiveSessions) -> Vec<String> {
+        Picture::of(sessions).entries.iter().map(|entry| format!("{} — {}", entry.name, entry.state)).collect()
+    }
 
     #[test]
-    fn a_title_stays_one_short_line_of_text() {
-        assert_eq!(label("Q&A\tnow\n", Status::NeedsYou), "Q&&A now  — needs you");
-        assert_eq!(label(&"é".repeat(60), Status::Idle), format!("{}… — idle", "é".repeat(TITLE_CHARS)));
+    fn an_entry_is_one_short_line_with_state_progress_and_context() {
+        let sessions = after([
+            ("a", json!({ "sessionUpdate": "usage_update", "used": 367, "size": 1000 })),
+            ("a", status("working", "Q&A\tnow")),
+            ("a", json!({ "kind": "progress", "done": 4, "total": 9 })),
+            ("b", status("idle", "Old name")),
+            ("b", json!({ "sessionUpdate": "session_info_update", "title": "é".repeat(60) })),
+        ]);
+        let long = format!("{}… — idle", "é".repeat(48));
+        assert_eq!(labels(&sessions), ["Q&&A now — working, 4 of 9 · 37% of context", &long]);
+    }
+
+    #[test]
+    fn every_busy_session_is_listed_and_the_latest_of_the_rest() {
+        let opened = |n: usize| (n.to_string(), status(if n < 10 { "working" } else { "idle" }, &n.to_string()));
+        let labels = labels(&after((0..100).map(opened)));
+        assert_eq!((labels.len(), &*labels[9], &*labels[10]), (10 + RESTING_LISTED, "9 — working", "99 — idle"));
     }
 }

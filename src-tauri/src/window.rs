@@ -1,19 +1,23 @@
 //! The one window. It shows only the app's own page, and is hidden only while a tray offers a way back.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use tauri::plugin::TauriPlugin;
 use tauri::utils::config::BackgroundThrottlingPolicy;
-use tauri::webview::NewWindowResponse;
+use tauri::webview::{NewWindowResponse, PermissionResponse};
 use tauri::window::Color;
 use tauri::{
     AppHandle, DragDropEvent, LogicalSize, Manager, Theme, WebviewUrl, WebviewWindow, WebviewWindowBuilder, Window,
-    WindowEvent,
+    WindowEvent, Wry,
 };
+use tauri_plugin_window_state::{AppHandleExt, StateFlags};
 use url::Url;
 
 use crate::logs::OrLog;
+use crate::notices::Attention;
+use crate::preferences::{self, Preferences};
 use crate::relay::{Dragged, HostMessage, Relay};
 use crate::{quit, tray};
 
@@ -22,26 +26,55 @@ const LABEL: &str = "main";
 const LIGHT: Color = Color(0xff, 0xff, 0xff, 0xff);
 const DARK: Color = Color(0x1a, 0x19, 0x17, 0xff);
 const TRAY_CHECK: Duration = Duration::from_secs(3);
+const REMEMBERED: StateFlags = StateFlags::SIZE.union(StateFlags::POSITION).union(StateFlags::MAXIMIZED);
 
-pub fn create(app: &AppHandle, data_folder: Option<PathBuf>) -> tauri::Result<()> {
+/// Puts the window back where it was, if that is still on a screen.
+pub fn memory(data_folder: Option<&Path>) -> TauriPlugin<Wry> {
+    let file = data_folder.unwrap_or(Path::new("")).join("window.json");
+    tauri_plugin_window_state::Builder::new().with_state_flags(REMEMBERED).with_filename(file.to_string_lossy()).build()
+}
+
+pub fn create(app: &AppHandle, data_folder: Option<PathBuf>, preferences: &Preferences) -> tauri::Result<()> {
     let mut builder = WebviewWindowBuilder::new(app, LABEL, WebviewUrl::default())
         .title("Belay")
         .inner_size(1400.0, 860.0)
-        .min_inner_size(900.0, 560.0)
+        .min_inner_size(700.0, 500.0)
         .prevent_overflow_with_margin(LogicalSize::new(32.0, 48.0))
         .center()
         .visible(false)
+        .theme(theme(preferences))
         .background_throttling(BackgroundThrottlingPolicy::Disabled)
         .general_autofill_enabled(false)
         .on_navigation(is_own_page)
+        .on_download(|_, _| false)
+        .on_permission_request(|_, _| PermissionResponse::Deny)
         .on_new_window(|_, _| NewWindowResponse::Deny);
     if let Some(data_folder) = data_folder {
         // The page stores drafts, which are as private as the journal.
         builder = builder.data_directory(data_folder.join("webview"));
     }
     let window = builder.build()?;
-    window.set_background_color(Some(if window.theme()? == Theme::Dark { DARK } else { LIGHT }))?;
+    dress(&window, preferences)?;
     window.show()
+}
+
+/// The frame, the menu and what shows before the page has drawn all follow the page's theme.
+pub fn dress(window: &WebviewWindow, preferences: &Preferences) -> tauri::Result<()> {
+    window.set_theme(theme(preferences))?;
+    window.set_background_color(Some(background(window.theme()?)))?;
+    window.set_zoom(preferences.zoom_factor())
+}
+
+fn theme(preferences: &Preferences) -> Option<Theme> {
+    match preferences.theme {
+        preferences::Theme::System => None,
+        preferences::Theme::Light => Some(Theme::Light),
+        preferences::Theme::Dark => Some(Theme::Dark),
+    }
+}
+
+fn background(theme: Theme) -> Color {
+    if theme == Theme::Dark { DARK } else { LIGHT }
 }
 
 pub fn find(app: &AppHandle) -> Option<WebviewWindow> {
@@ -54,6 +87,15 @@ pub fn raise(app: &AppHandle) {
     }
 }
 
+pub fn show_session(app: &AppHandle, session_id: &str) {
+    app.state::<Arc<Relay>>().post(HostMessage::Show { session_id });
+    raise(app);
+}
+
+pub fn toggle_full_screen(app: &AppHandle) -> tauri::Result<()> {
+    find(app).map_or(Ok(()), |window| window.set_fullscreen(!window.is_fullscreen()?))
+}
+
 pub fn on_event(window: &Window, event: &WindowEvent) {
     let relay = window.state::<Arc<Relay>>();
     match event {
@@ -62,6 +104,19 @@ pub fn on_event(window: &Window, event: &WindowEvent) {
             let window = window.clone();
             // Asking the desktop about its tray can take a while.
             std::thread::spawn(move || close(&window));
+        }
+        WindowEvent::Focused(focused) => {
+            window.state::<Attention>().focus(*focused);
+            if *focused {
+                window.request_user_attention(None).or_log("unmark the window");
+            } else {
+                // Logging out can end the app with no chance to save.
+                window.app_handle().save_window_state(REMEMBERED).or_log("remember the window's place");
+            }
+        }
+        WindowEvent::ThemeChanged(theme) => {
+            let paint = |window: WebviewWindow| window.set_background_color(Some(background(*theme)));
+            find(window.app_handle()).map(paint).transpose().or_log("follow the theme");
         }
         // Dragged text has no paths.
         WindowEvent::DragDrop(DragDropEvent::Enter { paths, .. }) => {

@@ -36,15 +36,15 @@
       <Connect />
     {/if}
 
-    <div class="tour row">
-      <div class="grow">
-        <h2>{settings.connection ? "New to Belay?" : "No model at hand?"}</h2>
-        <p class="detail">See an approval and a Restore in a one-minute recording.</p>
-      </div>
-      <button class="button large" disabled={touring.busy} onclick={() => touring.run(() => app.startTour())}>
-        <Icon name="play" size={12} />Take the tour
-      </button>
-    </div>
+    {#if app.host.offers("_belay/tour/start")}<div class="tour row">
+        <div class="grow">
+          <h2>{settings.connection ? "New to Belay?" : "No model at hand?"}</h2>
+          <p class="detail">See an approval and a Restore in a one-minute recording.</p>
+        </div>
+        <button class="button large" disabled={touring.busy} onclick={() => touring.run(() => app.startTour())}>
+          <Icon name="play" size={12} />Take the tour
+        </button>
+      </div>{/if}
   </div>
 </div>
 

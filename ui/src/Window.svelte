@@ -5,6 +5,7 @@
   import { canRun, commandsOf } from "./commands/list";
   import Palette from "./commands/Palette.svelte";
   import { isPressed } from "./commands/shortcuts";
+  import HarnessBanner from "./HarnessBanner.svelte";
   import Home from "./Home.svelte";
   import Banner from "./parts/Banner.svelte";
   import Icon from "./parts/Icon.svelte";
@@ -52,22 +53,7 @@
   {#if app.layout.sidebar && (app.started || slow)}<Sidebar />{/if}
   <main>
     <div class="banners stack">
-      {#if app.harness?.state === "failed"}
-        <Banner message={`The agent stopped and could not be started again.\n${app.harness.cause ?? ""}`}>
-          <button class="button" onclick={() => app.host.openLogs()}>Open logs</button>
-          <button class="button" onclick={() => app.host.restartHarness()}>Start it again</button>
-        </Banner>
-      {:else if app.harness?.state === "restarting" && app.harness.cause}
-        <Banner tone="warn" message={`The agent stopped unexpectedly and is restarting.\n${app.harness.cause}`} />
-      {:else if app.crash}
-        <Banner
-          tone="warn"
-          message={`The agent stopped unexpectedly and was restarted.\n${app.crash}`}
-          ondismiss={() => (app.crash = null)}
-        >
-          <button class="button" onclick={() => app.host.openLogs()}>Open logs</button>
-        </Banner>
-      {/if}
+      <HarnessBanner />
       {#if app.syncProblem && app.harness?.state !== "failed"}
         <Banner message={app.syncProblem}><button class="button" onclick={() => app.sync()}>Try again</button></Banner>
       {/if}
@@ -104,6 +90,10 @@
   {/if}
 {/each}
 <Announcer />
+{#if app.started && app.host.desktop}
+  {const desktop = app.host.desktop}
+  {#await import("./desktop/DesktopLink.svelte") then { default: DesktopLink }}<DesktopLink {desktop} />{/await}
+{/if}
 
 <style>
   .window {

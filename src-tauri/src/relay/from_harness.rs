@@ -2,13 +2,15 @@
 
 use std::borrow::Cow;
 
-use belay_protocol::{GetKey, KeyAnswer, KeyRequest, Method, SESSION_EVENT};
+use belay_protocol::{GetKey, KeyAnswer, KeyRequest, Method};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::{Approval, Health, HostMessage, INITIALIZE_ID, Relay, write};
+use crate::live::Report;
 
+const EXTENSIONS_VERSION: u64 = 1;
 const METHOD_NOT_FOUND: i32 = -32601;
 const INVALID_PARAMS: i32 = -32602;
 
@@ -50,6 +52,7 @@ impl Relay {
 
     fn take_initialized(&self, answer: Option<&RawValue>, error: Option<&RawValue>) -> Result<(), String> {
         let answer = answer.ok_or_else(|| format!("It refused to start: {}", error.unwrap_or(RawValue::NULL)))?;
+        check_extensions(answer)?;
         let mut state = self.state.lock();
         state.initialized = Some(answer.to_owned());
         self.post(HostMessage::Initialized { answer });
@@ -91,28 +94,23 @@ impl Relay {
             }
             return;
         }
-        if method == SESSION_EVENT
-            && concerns_tray(params)
-            && let Ok(event) = serde_json::from_str(params.get())
-        {
-            self.sessions.send_if_modified(|sessions| sessions.follow(event));
+        if let Some(report) = Report::read(method, params) {
+            self.sessions.send_if_modified(|sessions| sessions.follow(report));
         }
         self.post(HostMessage::Notification { method, params });
     }
 }
 
-/// Most events are a command's output, which is not worth copying.
-fn concerns_tray(params: &RawValue) -> bool {
-    #[derive(Deserialize)]
-    struct Params<'a> {
-        #[serde(borrow)]
-        event: Event<'a>,
+/// A harness may lack any one extension method, but not the extensions as a whole.
+fn check_extensions(answer: &RawValue) -> Result<(), String> {
+    let answer: Value = serde_json::from_str(answer.get()).unwrap_or_default();
+    match &answer["agentCapabilities"]["_meta"]["belay"]["version"] {
+        version if *version == EXTENSIONS_VERSION => Ok(()),
+        Value::Null => Err("It is an agent without Belay's extensions.".to_owned()),
+        version => Err(format!(
+            "It speaks version {version} of Belay's extensions, and this app version {EXTENSIONS_VERSION}."
+        )),
     }
-    #[derive(Deserialize)]
-    struct Event<'a> {
-        kind: &'a str,
-    }
-    matches!(serde_json::from_str(params.get()), Ok(Params { event: Event { kind: "status" | "closed" } }))
 }
 
 async fn read_key(account: &str) -> KeyAnswer {

@@ -20,8 +20,8 @@ const PACE: Duration = Duration::from_millis(12);
 /// An empty batch ends a wait before the webview could time it out.
 const LONGEST_WAIT: Duration = Duration::from_secs(25);
 
-/// `HostMessage` of `ui/src/host/host.ts`, and what `tauri.ts` keeps to itself: `initialize`'s answer and
-/// the two outcomes of a request.
+/// `HostMessage` of `ui/src/host/host.ts`, and what `tauri.ts` keeps to itself: `initialize`'s answer, a
+/// command from the menu, and the two outcomes of a request.
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum HostMessage<'a> {
@@ -34,6 +34,7 @@ pub enum HostMessage<'a> {
     Dropped { files: Vec<Cow<'a, str>> },
     Dragging { what: Option<Dragged> },
     Show { session_id: &'a str },
+    Command { id: &'a str },
     Answer { ticket: &'a str, result: Option<&'a RawValue>, error: Option<&'a RawValue> },
     Unanswered { ticket: &'a str, message: &'a str },
 }

@@ -33,7 +33,7 @@ pub struct Relay {
 #[derive(Default)]
 struct State {
     health: Health,
-    /// How the last harness ended.
+    /// How the last harness died.
     cause: Option<String>,
     /// The input of the harness, while there is one.
     pipe: Option<mpsc::UnboundedSender<String>>,
@@ -127,13 +127,20 @@ impl Relay {
         self.state.lock().initialized.is_some()
     }
 
-    /// There is no harness now. Requests that none has seen wait for the next, if one is to come.
-    pub fn disconnect(&self, health: Health, cause: &str) {
+    /// Whether the page has been given something to show: a harness, or the reason why there is none.
+    pub fn has_started(&self) -> bool {
+        let state = self.state.lock();
+        state.initialized.is_some() || state.cause.is_some()
+    }
+
+    /// There is no harness now: it died of `cause`, or else the user had it ended. Requests that none has seen wait
+    /// for the next, if one is to come.
+    pub fn disconnect(&self, health: Health, cause: Option<&str>) {
         let mut state = self.state.lock();
         state.pipe = None;
         state.health = health;
-        state.cause = Some(cause.to_owned());
-        self.sessions.send_modify(LiveSessions::interrupt);
+        state.cause = cause.map(str::to_owned);
+        self.sessions.send_modify(if cause.is_some() { LiveSessions::interrupt } else { LiveSessions::clear });
         for approval in state.approvals.drain(..) {
             self.post(HostMessage::ApprovalGone { id: &approval.id });
         }
@@ -141,7 +148,7 @@ impl Relay {
         if state.initialized.take().is_some() || health == Health::Failed {
             state.unsent.clear();
             for ticket in std::mem::take(&mut state.tickets).values() {
-                self.fail_request(ticket, cause);
+                self.fail_request(ticket, cause.unwrap_or("It was restarted."));
             }
         }
     }

@@ -24,7 +24,7 @@ impl Bench {
     async fn initialize(&mut self) {
         let request = self.sent().await;
         assert_eq!(request["params"]["clientCapabilities"]["_meta"]["belay"], json!({ "events": true, "keys": true }));
-        self.write(json!({ "id": request["id"], "result": {} }));
+        self.write(json!({ "id": request["id"], "result": initialized()["answer"] }));
     }
 
     fn write(&self, message: Value) {
@@ -50,7 +50,7 @@ impl Bench {
 }
 
 fn initialized() -> Value {
-    json!({ "kind": "initialized", "answer": {} })
+    json!({ "kind": "initialized", "answer": { "agentCapabilities": { "_meta": { "belay": { "version": 1 } } } } })
 }
 
 #[tokio::test]
@@ -111,7 +111,7 @@ async fn a_death_fails_what_was_sent_and_later_requests_wait_for_the_next_harnes
     bench.relay.request("sent".into(), "session/prompt", json!({}));
     let old = bench.ask_permission("a").await;
 
-    bench.relay.disconnect(Health::Restarting, "It crashed.");
+    bench.relay.disconnect(Health::Restarting, Some("It crashed."));
     bench.relay.request("later".into(), "session/list", json!({}));
 
     let expected = json!([
@@ -159,7 +159,7 @@ async fn live_sessions_follow_status_events_and_the_harness_s_death() {
     bench.event("c", json!({ "kind": "closed" }));
     assert_eq!(statuses(), [Status::Working, Status::Idle]);
 
-    bench.relay.disconnect(Health::Restarting, "It crashed.");
+    bench.relay.disconnect(Health::Restarting, Some("It crashed."));
     assert_eq!(statuses(), [Status::Failed, Status::Idle]);
 }
 
@@ -171,4 +171,14 @@ async fn a_page_that_stops_fetching_is_dropped() {
         bench.relay.post(HostMessage::Notification { method: "flood", params: &megabyte });
     }
     assert_eq!(bench.relay.receive("page").await, Err(Detached));
+}
+
+#[test]
+fn a_harness_that_speaks_other_extensions_is_refused() {
+    let refusal = |belay: Value| {
+        let answer = json!({ "id": 0, "result": { "agentCapabilities": { "_meta": { "belay": belay } } } });
+        Relay::default().take_line(answer.to_string().as_bytes()).unwrap_err()
+    };
+    assert_eq!(refusal(json!({ "version": 2 })), "It speaks version 2 of Belay's extensions, and this app version 1.");
+    assert_eq!(refusal(Value::Null), "It is an agent without Belay's extensions.");
 }

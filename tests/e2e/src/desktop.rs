@@ -4,11 +4,13 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use crate::isolation::SCREENSHOTS;
 use crate::process::run;
 use crate::{Process, program, wait_for, wait_until};
 
 const CLIPBOARD: &str = include_str!("clipboard.py");
 const DRAG_SOURCE: &str = include_str!("drag_source.py");
+const SCREEN: &str = include_str!("screen.py");
 
 /// Like the stock session bus, but it starts no service by itself: a desktop with no keychain has none.
 const BUS_CONFIG: &str = r#"<busconfig>
@@ -104,7 +106,37 @@ impl Desktop {
         self.press("Belay", &["alt+F4"]);
     }
 
-    /// Types a path into the desktop's folder picker.
+    #[track_caller]
+    pub fn place_window(&self, x: u32, y: u32, width: u32, height: u32) {
+        let id = wait_for("the window", || self.window("Belay"));
+        let steps = format!("windowsize {id} {width} {height} windowmove {id} {x} {y}");
+        run("xdotool", &steps.split(' ').collect::<Vec<_>>()).expect("the window moves");
+    }
+
+    /// The window's position and size, as `xdotool` words them.
+    #[track_caller]
+    pub fn window_place(&self) -> String {
+        let id = wait_for("the window", || self.window("Belay"));
+        run("xdotool", &["getwindowgeometry", &id]).expect("the window is there").replace(&id, "")
+    }
+
+    /// Saves the whole screen, with frames and menus, if `BELAY_SCREENSHOTS` names a folder.
+    pub fn screenshot(&self, name: &str) {
+        if let Ok(folder) = std::env::var(SCREENSHOTS) {
+            run("python3", &["-c", SCREEN, &folder, name]).expect("the screen can be saved");
+        }
+    }
+
+    /// From now on WebKit's page process hangs unless it is started without acceleration, as with a bad driver.
+    pub fn break_accelerated_drawing(&self) {
+        const SCRIPT: &str = r#"set -e; real=$(ls /usr/lib*/*/webkit2gtk-4.1/WebKitWebProcess); cp "$real" ~/real
+            echo '#!/bin/sh
+            [ "$WEBKIT_DISABLE_COMPOSITING_MODE" ] || exec sleep 600; exec ~/real "$@"' >~/broken
+            chmod +x ~/broken; mount --bind ~/broken "$real""#;
+        run("sh", &["-c", SCRIPT]).expect("the test's own mount namespace takes a stand-in");
+    }
+
+    /// Types a path into the desktop's picker of folders or files.
     #[track_caller]
     pub fn pick_folder(&self, title: &str, path: &Path) {
         self.press(title, &["ctrl+l"]);

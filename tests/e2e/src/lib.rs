@@ -7,6 +7,7 @@
 mod app;
 mod desktop;
 mod isolation;
+mod notifications;
 mod page;
 mod process;
 mod tray;
@@ -15,6 +16,7 @@ mod wait;
 pub use app::{App, program};
 pub use desktop::Desktop;
 pub use isolation::isolated;
+pub use notifications::{Notification, Notifications};
 pub use page::{Page, Part};
 pub use process::{Process, kill, running};
 pub use tray::Tray;

@@ -56,18 +56,22 @@ impl Tray {
         wait_until("the tray icon", || self.entries().is_some());
     }
 
-    #[track_caller]
-    fn entry(&self, label: &str) -> i32 {
-        wait_for(&format!("the tray entry {label}"), || self.entries()?.remove(label))
+    /// Those of submenus too. Empty if there is no icon.
+    pub fn labels(&self) -> Vec<String> {
+        self.entries().unwrap_or_default().into_iter().map(|(label, _)| label).collect()
     }
 
-    fn entries(&self) -> Option<HashMap<String, i32>> {
-        let (_, (_, _, items)): (u32, MenuItem) = self.menu()?.call("GetLayout", &(0, -1, vec!["label"])).ok()?;
-        let entry = |item: OwnedValue| {
-            let (id, mut properties, _) = MenuItem::try_from(item).ok()?;
-            Some((properties.remove("label")?.try_into().ok()?, id))
-        };
-        Some(items.into_iter().filter_map(entry).collect())
+    /// The first entry whose label starts so.
+    #[track_caller]
+    fn entry(&self, start: &str) -> i32 {
+        wait_for(&format!("the tray entry {start}"), || {
+            self.entries()?.into_iter().find_map(|(label, id)| label.starts_with(start).then_some(id))
+        })
+    }
+
+    fn entries(&self) -> Option<Vec<(String, i32)>> {
+        let (_, root): (u32, MenuItem) = self.menu()?.call("GetLayout", &(0, -1, vec!["label"])).ok()?;
+        Some(flatten(root))
     }
 
     fn icon(&self) -> Option<Proxy<'static>> {
@@ -82,6 +86,11 @@ impl Tray {
         let item = self.item.lock().clone()?;
         Proxy::new_owned(self.bus.clone(), item, path, interface).ok()
     }
+}
+
+fn flatten((id, mut properties, children): MenuItem) -> Vec<(String, i32)> {
+    let own = properties.remove("label").and_then(|label| Some((label.try_into().ok()?, id)));
+    own.into_iter().chain(children.into_iter().flat_map(MenuItem::try_from).flat_map(flatten)).collect()
 }
 
 struct Watcher {

@@ -43,7 +43,13 @@ export default function commands(app: App): Command[] {
       available: app.theme !== theme,
       run: () => app.setTheme(theme),
     })),
-    { id: "tour", name: "Take the tour", menu: "Help", run: () => app.startTour() },
+    {
+      id: "tour",
+      name: "Take the tour",
+      menu: "Help",
+      available: app.host.offers("_belay/tour/start"),
+      run: () => app.startTour(),
+    },
     { id: "logs", name: "Open logs", menu: "Help", run: () => app.host.openLogs() },
   ];
 }

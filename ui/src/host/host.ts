@@ -1,8 +1,10 @@
 // What the window needs from whatever shows it. The desktop shell is one host.
 
 import type { Failure, Methods } from "../protocol/generated";
+import type { Desktop } from "./desktop";
 
 export interface Host {
+  readonly desktop?: Desktop;
   /**
    * Starts the flow of messages, in order and in batches. The first batch holds the harness's
    * state, every waiting approval, and a folder that was named on the command line.
@@ -32,7 +34,7 @@ export interface Host {
   /** Opens a file as text in the user's editor, or shows a folder. It never runs one. */
   openFile(path: string, line?: number): Promise<void>;
   openLogs(): void;
-  /** Starts the harness again after the host has given up on it. */
+  /** Starts the harness again, also after the host has given up on it. It asks first if that would stop work. */
   restartHarness(): void;
   /** Tells the host that the first usable frame is drawn. */
   ready(): void;

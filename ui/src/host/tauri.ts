@@ -11,7 +11,7 @@ type Outcome =
   | { kind: "unanswered"; ticket: string; message: string };
 
 /** Outcomes come last in a batch. */
-type Batch = (HostMessage | { kind: "initialized"; answer: unknown } | Outcome)[];
+type Batch = (HostMessage | { kind: "initialized"; answer: unknown } | { kind: "command"; id: string } | Outcome)[];
 
 /** Tells this load of the page from the one before, whose answers may still arrive. */
 const page = crypto.getRandomValues(new Uint32Array(2)).join("-");
@@ -19,8 +19,20 @@ const waiting = new Map<string, { resolve: (result: unknown) => void; reject: (e
 const advertised = new Advertised();
 let requestCount = 0;
 let lastCall: Promise<unknown> = Promise.resolve();
+let runCommand: ((id: string) => void) | undefined;
 
 export const tauriHost: Host = {
+  desktop: {
+    settings: () => invoke("desktop_settings"),
+    prefer: (change) => inOrder("prefer", { change }),
+    chooseHarness: () => invoke("choose_harness"),
+    useBundledHarness: () => invoke("use_bundled_harness"),
+    setMenu(entries, run) {
+      runCommand = run;
+      void inOrder("set_menu", { entries });
+    },
+    showing: (sessionId) => void inOrder("showing", { sessionId }),
+  },
   async attach(receive) {
     deliver(await inOrder<Batch>("attach", { page }), receive);
     // The shell refuses a page that fell too far behind. A reload replays what was missed.
@@ -66,6 +78,7 @@ function deliver(batch: Batch, receive: (batch: HostMessage[]) => void): void {
   const outcomes: Outcome[] = [];
   for (const message of batch) {
     if (message.kind === "initialized") advertised.read(message.answer);
+    else if (message.kind === "command") queueMicrotask(() => runCommand?.(message.id));
     else if (message.kind === "answer" || message.kind === "unanswered") outcomes.push(message);
     else messages.push(message);
   }

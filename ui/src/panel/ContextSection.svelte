@@ -1,9 +1,11 @@
 <!-- What fills the model's context window, by source. -->
 <script lang="ts">
+  import { useApp } from "../state/context";
   import type { Session } from "../state/session.svelte";
   import { percent, tokens } from "../text/format";
 
   const { session }: { session: Session } = $props();
+  const app = useApp();
   const usage = $derived(session.usage);
   const compactsAt = $derived(usage?.parts?.compactsAt);
   const { instructions, steering } = $derived(usage?.parts ?? { instructions: 0, steering: 0 });
@@ -71,7 +73,7 @@
         {/if}
       </p>
     {/if}
-    {#if !session.tour}
+    {#if !session.tour && app.host.offers("_kiro/session/compact")}
       <div class="row">
         <span class="detail grow">{compactsAt ? `Compacts at ${compactsAt}%` : "Compacts only if asked"}</span>
         <button

@@ -10,6 +10,7 @@
   const { session }: { session: Session } = $props();
   const spend = $derived(session.usage?.parts?.spend);
   const app = useApp();
+  const hasSetup = $derived(app.host.offers("_belay/setup/get"));
   const problems = $derived(session.setup.report?.problems.length ?? 0);
 </script>
 
@@ -18,14 +19,19 @@
     <button role="tab" aria-selected={app.panelTab === "session"} onclick={() => (app.panelTab = "session")}>
       Session
     </button>
-    <button class="row" role="tab" aria-selected={app.panelTab === "setup"} onclick={() => (app.panelTab = "setup")}>
-      Project setup
-      {#if problems > 0}<span class="pill tone-warn" title={count(problems, "problem")}>{problems}</span>{/if}
-    </button>
+    {#if hasSetup}<button
+        class="row"
+        role="tab"
+        aria-selected={app.panelTab === "setup"}
+        onclick={() => (app.panelTab = "setup")}
+      >
+        Project setup
+        {#if problems > 0}<span class="pill tone-warn" title={count(problems, "problem")}>{problems}</span>{/if}
+      </button>{/if}
   </div>
   {#key app.panelTab}
     <div class="sections" role="tabpanel">
-      {#if app.panelTab === "setup"}
+      {#if app.panelTab === "setup" && hasSetup}
         {#await import("../setup/SetupTab.svelte") then { default: SetupTab }}<SetupTab {session} />{/await}
       {:else}
         <ContextSection {session} />

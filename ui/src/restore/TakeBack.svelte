@@ -67,13 +67,13 @@
       restore("turn"),
     )}
   {/if}
-  {@render action(
-    "branch",
-    "Rewind",
-    `Rewind to checkpoint ${checkpoint.number}`,
-    "Branch a new session from here; files stay",
-    { kind: "rewind", session, checkpoint },
-  )}
+  {#if app.host.offers("_belay/session/rewind")}{@render action(
+      "branch",
+      "Rewind",
+      `Rewind to checkpoint ${checkpoint.number}`,
+      "Branch a new session from here; files stay",
+      { kind: "rewind", session, checkpoint },
+    )}{/if}
   {@render action(
     "restore",
     "Restore",

@@ -1,6 +1,7 @@
 // The commands about the session on show.
 
 import type { Command } from "../commands/list";
+import type { Methods } from "../protocol/generated";
 import type { App } from "../state/app.svelte";
 import type { OptionId } from "../state/options";
 import type { Session } from "../state/session.svelte";
@@ -9,11 +10,11 @@ import { runSlashCommand } from "./actions";
 export default function commands(app: App): Command[] {
   const session = app.current;
   const hasTurns = session?.link === "open" && session.checkpoints.length > 0;
-  const slash = (word: string, name: string): Command => ({
+  const slash = (word: string, name: string, method: keyof Methods = "_belay/restore/apply"): Command => ({
     id: word,
     name,
     menu: "Session",
-    available: hasTurns,
+    available: hasTurns && app.host.offers(method),
     run: () => session && runSlashCommand(app, session, `/${word}`),
   });
   return [
@@ -28,9 +29,9 @@ export default function commands(app: App): Command[] {
     slash("undo", "Undo the last changes"),
     slash("restore", "Restore the last checkpoint…"),
     slash("redo", "Redo the last restore…"),
-    slash("rewind", "Rewind to before the last prompt…"),
+    slash("rewind", "Rewind to before the last prompt…", "_belay/session/rewind"),
     slash("checkpoints", "List checkpoints…"),
-    slash("compact", "Compact the conversation"),
+    slash("compact", "Compact the conversation", "_kiro/session/compact"),
     ...(session ? choices(session) : []),
   ];
 }

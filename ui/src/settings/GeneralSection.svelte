@@ -17,15 +17,13 @@
   <h3 class="grow">Theme</h3>
   <Segments label="Theme" options={THEMES} value={app.theme} onchange={(theme: string) => app.setTheme(theme)} />
 </section>
-<section class="stack" aria-label="Checkpoint space">
-  <h3>Checkpoint space</h3>
-  {#if app.harness?.state === "running"}
+{#if app.harness?.state === "running" && app.host.offers("_belay/storage/get")}
+  <section class="stack" aria-label="Checkpoint space">
+    <h3>Checkpoint space</h3>
     <StorageSection />
-  {:else}
-    <p class="soft">It can be set once the agent is running.</p>
-  {/if}
-</section>
-{#if app.harness?.state === "running"}
+  </section>
+{/if}
+{#if app.harness?.state === "running" && app.host.offers("_belay/search/get")}
   <section class="stack" aria-label="Web search">
     <h3>Web search</h3>
     <SearchSection />

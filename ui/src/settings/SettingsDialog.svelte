@@ -8,17 +8,20 @@
   import type { SettingsSection } from "../state/dialogs";
   import { stepped } from "../text/keys";
   import { keepFocus } from "./focus";
+  import DesktopSection from "./DesktopSection.svelte";
   import GeneralSection from "./GeneralSection.svelte";
   import ModelsSection from "./models/ModelsSection.svelte";
   import PermissionsSection from "./permissions/PermissionsSection.svelte";
 
   const { first = "models", explain = "" }: { first?: SettingsSection; explain?: string } = $props();
   const app = useApp();
-  const SECTIONS: [SettingsSection, string, IconName][] = [
-    ["models", "Models", "model"],
-    ["permissions", "Permissions", "shield"],
-    ["general", "General", "settings"],
+  const ALL: [SettingsSection, string, IconName, shown: () => boolean][] = [
+    ["models", "Models", "model", () => true],
+    ["permissions", "Permissions", "shield", () => app.host.offers("_belay/permissions/get")],
+    ["desktop", "Desktop", "panel", () => app.host.desktop !== undefined],
+    ["general", "General", "settings", () => true],
   ];
+  const SECTIONS = $derived(ALL.filter(([, , , shown]) => shown()));
 
   let section = $derived(first);
   const tabs: HTMLButtonElement[] = $state([]);
@@ -53,6 +56,8 @@
       <div class="stack" role="tabpanel" aria-label={SECTIONS.find(([id]) => id === section)?.[1]}>
         {#if section === "general"}
           <GeneralSection />
+        {:else if section === "desktop" && app.host.desktop}
+          <DesktopSection desktop={app.host.desktop} />
         {:else if !app.settings || app.harness?.state !== "running"}
           <Placeholder message="This can be set once the agent is running." />
         {:else if section === "models"}

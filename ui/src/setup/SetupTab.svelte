@@ -56,11 +56,11 @@
     >
       <Icon name="pencil" size={12} />Draft steering files
     </button>
-  {:else if id === "mcpServers"}
+  {:else if id === "mcpServers" && app.host.offers("_belay/mcp/add")}
     <button class="button" onclick={() => (app.dialog = { kind: "addServer", session })}>
       <Icon name="plus" size={12} />Add a server
     </button>
-  {:else if id === "powers"}
+  {:else if id === "powers" && app.host.offers("_belay/powers/install")}
     <button class="button" onclick={() => (app.dialog = { kind: "addPower", session })}>
       <Icon name="plus" size={12} />Install a Power
     </button>

@@ -30,7 +30,7 @@ export class Setup {
   }
 
   async refresh(): Promise<void> {
-    if (!this.stale || this.#reading) return;
+    if (!this.stale || this.#reading || !this.host.offers("_belay/setup/get")) return;
     this.stale = false;
     this.#reading = true;
     try {

@@ -170,7 +170,8 @@ export class App {
         this.#wanted = message.sessionId;
         const session = this.sessions.get(message.sessionId);
         if (!session) break;
-        if (session !== this.current) this.dialog = null;
+        // A dialog would cover the request that the user came for.
+        if (session !== this.current || session.status === "needsYou") this.dialog = null;
         this.show(session);
         break;
       }
@@ -180,7 +181,7 @@ export class App {
   #harnessMoved(harness: HarnessState): void {
     const before = this.harness;
     this.harness = harness;
-    this.crash = harness.cause ?? this.crash;
+    this.crash = harness.cause;
     this.#synced = false;
     if (before?.state === "running") {
       this.approvals = [];

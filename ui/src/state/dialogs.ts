@@ -17,7 +17,7 @@ export interface Review {
   first?: string;
 }
 
-export type SettingsSection = "models" | "permissions" | "general";
+export type SettingsSection = "models" | "permissions" | "desktop" | "general";
 
 export type SetupChange =
   | { kind: "addServer"; session: Session }

@@ -1,0 +1,122 @@
+//! Gets a picture out of WebKitGTK, whose accelerated drawing stays blank or crashes with some drivers.
+//!
+//! A mark in the data folder stands from the window's creation to its first frame. A start that finds it draws without
+//! acceleration, and so do later ones if that worked.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use tauri::{AppHandle, Manager};
+use tauri_plugin_dialog::{DialogExt, MessageDialogKind};
+use tokio::process::Command;
+
+use crate::logs::OrLog;
+use crate::preferences::Saved;
+use crate::relay::Relay;
+use crate::window;
+
+const FIRST_FRAME_DEADLINE: Duration = Duration::from_secs(20);
+const NO_SHARED_BUFFERS: &str = "WEBKIT_DISABLE_DMABUF_RENDERER";
+const NO_COMPOSITING: &str = "WEBKIT_DISABLE_COMPOSITING_MODE";
+
+/// The variables that were set here, and not by the user.
+static SET: OnceLock<Vec<&str>> = OnceLock::new();
+
+pub struct Rendering {
+    mark: Option<PathBuf>,
+    /// The last start drew nothing.
+    retrying: bool,
+    safe: bool,
+    drawn: AtomicBool,
+}
+
+impl Rendering {
+    /// Call it before any thread is started.
+    pub fn choose(data_folder: Option<&Path>, asked_for_safety: bool) -> Self {
+        let mark = data_folder.filter(|_| cfg!(target_os = "linux")).map(|folder| folder.join("window-not-drawn"));
+        let retrying = mark.as_deref().is_some_and(Path::exists);
+        let safe = cfg!(target_os = "linux") && (asked_for_safety || retrying);
+        // With NVIDIA's driver the page can run and still show nothing, which nobody but the user could notice.
+        let nvidia = cfg!(target_os = "linux") && Path::new("/proc/driver/nvidia/version").exists();
+        let wanted = [(NO_SHARED_BUFFERS, safe || nvidia), (NO_COMPOSITING, safe)];
+        let unset = wanted.into_iter().filter(|(name, wanted)| *wanted && std::env::var_os(name).is_none());
+        for name in SET.get_or_init(|| unset.map(|(name, _)| name).collect()) {
+            #[expect(unsafe_code, reason = "WebKit has no other switch for this")]
+            // SAFETY: there is no other thread yet.
+            unsafe {
+                std::env::set_var(name, "1");
+            }
+        }
+        Self { mark, retrying, safe, drawn: AtomicBool::new(false) }
+    }
+
+    fn leave_mark(&self) {
+        self.mark.as_ref().map(|mark| std::fs::write(mark, "")).transpose().or_log("mark the window's start");
+    }
+}
+
+/// Whether this system has a safer way to draw than the one in use.
+pub fn can_be_safer() -> bool {
+    cfg!(target_os = "linux") && std::env::var_os(NO_COMPOSITING).is_none()
+}
+
+/// The programs that the agent runs must not inherit this window's troubles.
+pub fn keep_from(command: &mut Command) {
+    for name in SET.get().into_iter().flatten() {
+        command.env_remove(name);
+    }
+}
+
+/// Call it just before the window is made.
+pub fn expect_first_frame(app: AppHandle) {
+    let rendering = app.state::<Rendering>();
+    if rendering.safe {
+        tracing::info!("the window is drawn with safe rendering");
+    }
+    rendering.leave_mark();
+    tauri::async_runtime::spawn(async move {
+        let rendering = app.state::<Rendering>();
+        loop {
+            tokio::time::sleep(FIRST_FRAME_DEADLINE).await;
+            if rendering.drawn.load(Ordering::SeqCst) {
+                return;
+            }
+            // The page waits for the harness, and one that is out of sight draws no frame.
+            let in_sight = window::find(&app).is_some_and(|window| window.is_focused().unwrap_or(false));
+            if in_sight && app.state::<Arc<Relay>>().has_started() {
+                return give_up(&app);
+            }
+        }
+    });
+}
+
+pub fn first_frame(app: &AppHandle) {
+    let rendering = app.state::<Rendering>();
+    if rendering.drawn.swap(true, Ordering::SeqCst) {
+        return;
+    }
+    if rendering.retrying {
+        app.state::<Saved>().change(|preferences| preferences.safe_rendering = true).or_log("keep safe rendering");
+    }
+    rendering.mark.as_ref().map(std::fs::remove_file).transpose().or_log("mark the first frame");
+}
+
+pub fn restart_safely(app: &AppHandle) {
+    app.state::<Rendering>().leave_mark();
+    app.request_restart();
+}
+
+fn give_up(app: &AppHandle) {
+    // With no mark left, the next start would fail in the same way, for ever.
+    if can_be_safer() && app.state::<Rendering>().mark.as_deref().is_some_and(Path::exists) {
+        tracing::error!("the window has drawn nothing, so Belay starts again with safe rendering");
+        return app.request_restart();
+    }
+    tracing::error!("the window has drawn nothing");
+    let logs = app.state::<crate::logs::LogFolder>().0.clone();
+    let logs = logs.map(|folder| format!(" The log is in {}.", folder.display())).unwrap_or_default();
+    let message = format!("Belay's window has drawn nothing.{logs}\n\n`belay chat` runs the same agent in a terminal.");
+    app.dialog().message(message).title("Belay cannot draw").kind(MessageDialogKind::Error).show(drop);
+}
