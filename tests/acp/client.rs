@@ -1,17 +1,22 @@
 //! A small ACP client that shares no code with the harness, and keeps all that it is sent.
 
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, ChildStdin, Command, Stdio};
+use std::ops::{Deref, DerefMut};
+use std::process::{Child, Command, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use crate::socket::{self, Link};
+
 const PATIENCE: Duration = Duration::from_secs(60);
 
 pub struct Client {
-    pub process: Child,
-    pub input: Option<ChildStdin>,
+    pub process: Process,
+    pub input: Option<Input>,
+    /// Where the harness listens, if it is `belay serve`.
+    pub link: Option<Link>,
     lines: mpsc::Receiver<String>,
     /// Everything from the harness, in order.
     pub received: Vec<Value>,
@@ -20,6 +25,12 @@ pub struct Client {
     pub key: Option<String>,
     last_id: u64,
 }
+
+/// Sends one message. Dropping it ends the connection.
+pub type Input = Box<dyn FnMut(&[u8]) + Send>;
+
+/// The harness, if this client started it. It is killed when dropped.
+pub struct Process(pub Option<Child>);
 
 pub fn choose(option: &str) -> Option<Value> {
     Some(json!({"outcome": {"outcome": "selected", "optionId": option}}))
@@ -30,9 +41,27 @@ impl Client {
         let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (output, (sender, lines)) = (BufReader::new(process.stdout.take().unwrap()), mpsc::channel());
         std::thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        let mut input = process.stdin.take().unwrap();
+        let input = move |line: &[u8]| input.write_all(&[line, b"\n"].concat()).unwrap();
+        Self::over(Box::new(input), lines, Process(Some(process)), None)
+    }
+
+    /// Starts `belay serve`, and is its first client.
+    pub fn start_server(command: Command) -> Self {
+        let (process, link) = Link::start(command);
+        Self { process, ..Self::connect(&link) }
+    }
+
+    pub fn connect(link: &Link) -> Self {
+        let (input, lines) = socket::open(link.request());
+        Self::over(input, lines, Process(None), Some(link.clone()))
+    }
+
+    pub fn over(input: Input, lines: mpsc::Receiver<String>, process: Process, link: Option<Link>) -> Self {
         Self {
-            input: process.stdin.take(),
+            input: Some(input),
             process,
+            link,
             lines,
             received: Vec::new(),
             answer: choose("allow"),
@@ -42,7 +71,16 @@ impl Client {
     }
 
     pub fn write(&mut self, line: &[u8]) {
-        self.input.as_mut().unwrap().write_all(&[line, b"\n"].concat()).unwrap();
+        self.input.as_mut().unwrap()(line);
+    }
+
+    /// Asks the harness to end, as is usual for its transport, and returns whether it ended well.
+    pub fn end(&mut self) -> bool {
+        match self.link {
+            Some(_) => assert!(Command::new("kill").arg(self.process.id().to_string()).status().unwrap().success()),
+            None => self.input = None,
+        }
+        self.process.wait().unwrap().success()
     }
 
     pub fn send(&mut self, mut message: Value) {
@@ -152,9 +190,25 @@ impl Client {
     }
 }
 
-impl Drop for Client {
+impl Deref for Process {
+    type Target = Child;
+
+    fn deref(&self) -> &Child {
+        self.0.as_ref().unwrap()
+    }
+}
+
+impl DerefMut for Process {
+    fn deref_mut(&mut self) -> &mut Child {
+        self.0.as_mut().unwrap()
+    }
+}
+
+impl Drop for Process {
     fn drop(&mut self) {
-        self.process.kill().unwrap();
-        self.process.wait().unwrap();
+        if let Some(child) = &mut self.0 {
+            child.kill().unwrap();
+            child.wait().unwrap();
+        }
     }
 }

@@ -34,11 +34,10 @@ fn a_kill_in_mid_command_loses_nothing_and_leaves_nothing() {
 }
 
 #[test]
-fn closing_the_input_ends_the_harness_and_its_commands() {
+fn asked_to_end_the_harness_ends_its_commands_too() {
     let mut world = World::new();
     let alive = run_a_long_command(&mut world);
-    world.client.input = None;
-    assert!(world.client.process.wait().unwrap().success());
+    assert!(world.client.end());
     eventually(|| !alive());
 }
 

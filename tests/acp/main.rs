@@ -18,9 +18,11 @@ mod protocol;
 mod restore;
 #[cfg(target_os = "linux")]
 mod sandbox;
+mod serve;
 mod setup;
 #[cfg(target_os = "linux")]
 mod soak;
+mod socket;
 mod steering;
 mod turns;
 mod web;

@@ -25,13 +25,19 @@ pub struct World {
 pub struct Setup {
     pub variables: BTreeMap<&'static str, String>,
     pub capabilities: Value,
+    /// Start `belay serve`, not `belay acp`. `BELAY_TEST_TRANSPORT=websocket` sets it for the whole suite.
+    pub websocket: bool,
 }
 
 impl Setup {
     pub fn start(&self) -> Client {
         let mut command = Command::new(env!("CARGO_BIN_EXE_belay"));
-        command.arg("acp").env_clear().envs(&self.variables);
-        let mut client = Client::start(command);
+        command.env_clear().envs(&self.variables);
+        command.args(if self.websocket { &["serve", "--listen", "127.0.0.1:0"][..] } else { &["acp"] });
+        self.introduce(if self.websocket { Client::start_server(command) } else { Client::start(command) })
+    }
+
+    pub fn introduce(&self, mut client: Client) -> Client {
         client.request("initialize", json!({"protocolVersion": 1, "clientCapabilities": self.capabilities})).unwrap();
         client
     }
@@ -90,6 +96,7 @@ impl World {
         let mut setup = Setup {
             variables: variables.into(),
             capabilities: json!({"_meta": {"belay": {"events": true, "keys": true}}}),
+            websocket: std::env::var("BELAY_TEST_TRANSPORT").is_ok_and(|name| name == "websocket"),
         };
         change(&mut setup);
         let mut world = Self { client: setup.start(), session: String::new(), model, root, setup, _scratch: scratch };

@@ -242,6 +242,8 @@ reason: string | null, uncovered: Array<Uncovered>, };
 
 export type CoverageState = "capturing" | "full" | "partial" | "reduced" | "failed";
 
+export type DeviceRef = { deviceId: string, };
+
 export type Doubt = { group: string, command: string, why: string, };
 
 export type Effect = "allow" | "ask" | "deny";
@@ -301,6 +303,22 @@ export type FileMatches = {
 paths: Array<string>, };
 
 export type FileQuery = { sessionId: string, query: string, };
+
+export type FolderList = { path: string, parent: string | null, 
+/**
+ * By name, without hidden ones.
+ */
+folders: Array<Subfolder>, 
+/**
+ * How many more there are than are listed.
+ */
+unlisted: number, };
+
+export type FolderRef = { 
+/**
+ * None is the home folder, for which a leading `~` stands too.
+ */
+path: string | null, };
 
 /**
  * A server's question in the middle of a call. `allow_once` accepts, with `values`; `reject_once` declines.
@@ -370,6 +388,15 @@ oldStart: number, newStart: number,
 lines: Array<string>, };
 
 /**
+ * Pairs one device, within five minutes.
+ */
+export type Invitation = { link: string, 
+/**
+ * The link as a QR code: rows of `1` for dark and `0` for light, with no margin.
+ */
+code: Array<string>, };
+
+/**
  * A command that was left running in the background.
  */
 export type Job = { id: number, command: string, running: boolean, };
@@ -389,6 +416,16 @@ export type KeyAnswer = { key: string | null,
  * Why the keychain could not be read.
  */
 problem: string | null, };
+
+export type KeyChange = { account: string, 
+/**
+ * None forgets the key.
+ */
+key: string | null, 
+/**
+ * Keep it in memory until the harness ends, and not in the keychain.
+ */
+hold: boolean, };
 
 export type KeyRequest = { account: string, };
 
@@ -548,6 +585,12 @@ folder: string,
  * The session plays the recorded tour, with no model.
  */
 tour: boolean, };
+
+export type PairedDevice = { id: string, name: string, 
+/**
+ * Milliseconds since 1970.
+ */
+pairedAt: number, connected: boolean, };
 
 /**
  * All that decides what a session may do.
@@ -1012,6 +1055,33 @@ export type SetupScope = "global" | "project";
 
 export type SetupState = "active" | "onDemand" | "untrusted" | "disabled" | "replaced";
 
+/**
+ * How a phone gets to this machine.
+ */
+export type SharingRoute = { "kind": "network", address: string, port: number, } | { "kind": "tunnel", url: string, port: number, } | { "kind": "certificate", certificateFile: string, keyFile: string | null, port: number, };
+
+export type SharingState = { 
+/**
+ * Set while sharing is on.
+ */
+url: string | null, 
+/**
+ * SHA-256 of the certificate that Belay made, while that is in use.
+ */
+fingerprint: string | null, 
+/**
+ * The one in use, or else the last that was.
+ */
+route: SharingRoute | null, 
+/**
+ * This machine's addresses on private networks.
+ */
+addresses: Array<string>, 
+/**
+ * An invitation has been neither used nor outlived.
+ */
+inviting: boolean, devices: Array<PairedDevice>, };
+
 export type Speaker = "user" | "agent" | "tool";
 
 export type Spend = { 
@@ -1059,6 +1129,8 @@ export type StopCause = "cancelled" | "interrupted" | "failed" | "outputLimit" |
 export type Storage = { usedBytes: number, capBytes: number, };
 
 export type StorageCap = { capBytes: number, };
+
+export type Subfolder = { name: string, path: string, };
 
 export type Toolchain = { name: string, 
 /**
@@ -1154,6 +1226,14 @@ export interface Methods {
   "_belay/permissions/add": { params: NewRules; result: Permissions };
   "_belay/permissions/revoke": { params: RuleRef; result: Permissions };
   "_belay/permissions/preset": { params: PresetChoice; result: Permissions };
+  "_belay/ping": { params: Empty; result: Empty };
+  "_belay/folders/list": { params: FolderRef; result: FolderList };
+  "_belay/key/change": { params: KeyChange; result: Empty };
+  "_belay/sharing/get": { params: Empty; result: SharingState };
+  "_belay/sharing/start": { params: SharingRoute; result: SharingState };
+  "_belay/sharing/stop": { params: Empty; result: SharingState };
+  "_belay/sharing/invite": { params: Empty; result: Invitation };
+  "_belay/sharing/revoke": { params: DeviceRef; result: SharingState };
   "_belay/checkpoint/list": { params: SessionRef; result: CheckpointList };
   "_belay/restore/preview": { params: RestoreRequest; result: RestorePlan };
   "_belay/restore/diff": { params: PlannedFileRef; result: FileDiff };

@@ -3,6 +3,7 @@
 mod acp;
 mod auth;
 mod check;
+mod serve;
 mod stdio;
 
 use std::error::Error;
@@ -28,6 +29,8 @@ struct Arguments {
 enum Command {
     /// Serve the Agent Client Protocol on standard input and output, until the input closes
     Acp,
+    /// Serve the same protocol over WebSocket, and the same UI to browsers and phones
+    Serve(serve::Options),
     /// List, add, test or remove connections to models
     Auth {
         #[command(subcommand)]
@@ -54,6 +57,7 @@ fn main() -> ExitCode {
         .init();
     let outcome = match command {
         Command::Acp => serve_stdio(),
+        Command::Serve(options) => serve::run(options),
         Command::Auth { action } => auth::run(action),
         Command::Check { dir, json } => check::run(&dir, json),
     };

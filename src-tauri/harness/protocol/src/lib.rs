@@ -8,6 +8,7 @@ mod library;
 mod mcp;
 mod methods;
 mod permissions;
+mod remote;
 mod restore;
 mod search;
 mod session;
@@ -20,6 +21,7 @@ pub use library::*;
 pub use mcp::*;
 pub use methods::*;
 pub use permissions::*;
+pub use remote::*;
 pub use restore::*;
 pub use search::*;
 pub use session::*;
@@ -31,6 +33,7 @@ areas! {
     library,
     mcp,
     permissions,
+    remote,
     restore,
     search,
     session,

@@ -1,14 +1,13 @@
-//! The clients attached to a session: what they are shown, and what they are asked.
+//! The clients attached to a session, and what they are shown.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use belay_checkpoints::Folder;
 use belay_protocol::{Event, FailureCode, Status, UsageMeta};
-use tokio_util::sync::CancellationToken;
 
 use super::{Session, State};
-use crate::{Answer, Approval, Client, Result, Update, outbox, restore, timeline};
+use crate::{Client, Result, Update, outbox, restore, timeline};
 
 /// The login shell is asked for its variables before any command needs them, but after a prompt sent at once.
 const LOGIN_SHELL_DELAY: Duration = Duration::from_millis(50);
@@ -39,6 +38,7 @@ impl Session {
             self.replay(&state, client.as_ref(), with_history)?;
             state.add(client.clone());
         }
+        self.asking.welcome();
         let event = match folder {
             Ok(folder) => Event::Coverage(restore::coverage(&folder.coverage())),
             Err(error) => Event::Coverage(restore::no_coverage(error.message)),
@@ -50,6 +50,16 @@ impl Session {
     /// Keeps `client` informed from now on.
     pub fn inform(&self, client: Arc<dyn Client>) {
         self.state().add(client);
+        self.asking.welcome();
+    }
+
+    /// Whether any client but this one is attached.
+    pub fn has_others_than(&self, client: &Arc<dyn Client>) -> bool {
+        self.state().clients.iter().any(|known| !known.is_gone() && !Arc::ptr_eq(known, client))
+    }
+
+    pub fn detach(&self, client: &Arc<dyn Client>) {
+        self.state().clients.retain(|known| !Arc::ptr_eq(known, client));
     }
 
     /// Shows something that is still going on, and keeps it for a client that attaches meanwhile.
@@ -94,18 +104,6 @@ impl Session {
     pub(crate) fn set_title(&self, title: Option<String>) -> Result<()> {
         self.show_title(self.services.journal.touch(&self.id, title.as_deref())?);
         Ok(())
-    }
-
-    /// Asks every client. The first answer wins and withdraws the rest; with nobody attached, it waits.
-    pub(crate) async fn ask(&self, approval: &Approval, cancel: &CancellationToken) -> Answer {
-        let Some(_alone) = cancel.run_until_cancelled(self.asking.lock()).await else { return Answer::Cancelled };
-        self.set_status(Status::NeedsYou);
-        let clients = self.state().clients.clone();
-        let questions = clients.iter().map(|client| client.approve(&self.id, approval));
-        let first = futures::future::select_all(questions.chain([Box::pin(std::future::pending()) as _]));
-        let answer = cancel.run_until_cancelled(first).await.map_or(Answer::Cancelled, |(answer, ..)| answer);
-        self.set_status(Status::Working);
-        answer
     }
 
     pub(super) fn follow_coverage(self: &Arc<Self>, folder: &Folder) {
@@ -163,6 +161,7 @@ impl State {
     }
 
     fn add(&mut self, client: Arc<dyn Client>) {
+        self.clients.retain(|known| !known.is_gone());
         if !self.clients.iter().any(|known| Arc::ptr_eq(known, &client)) {
             self.clients.push(client);
         }

@@ -1,5 +1,6 @@
 //! One live session: its state, and the right to drive it. It belongs to the harness, not to a client.
 
+mod asking;
 mod audience;
 mod choices;
 mod jobs;
@@ -54,7 +55,7 @@ pub struct Session {
     /// Subagents work in parallel, but take turns to change files, so that each change has one author.
     pub(crate) acting: Arc<tokio::sync::Mutex<()>>,
     /// And to ask.
-    asking: tokio::sync::Mutex<()>,
+    asking: asking::Asking,
 }
 
 pub(crate) struct State {

@@ -14,28 +14,54 @@ use std::time::Duration;
 use agent_client_protocol as acp;
 use agent_client_protocol::schema::ProtocolVersion;
 use agent_client_protocol::v1::{ConnectionTo, Dispatch, Responder, schema};
-use belay_agent::{Agent, Session};
+use belay_agent::{Agent, Client, Session};
 use belay_protocol::{Failure, FailureCode};
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
+use tokio::sync::Semaphore;
 
 use self::peer::Peer;
+use crate::serve::Sharing;
 
 /// How long the end of the process waits for turns to stop, and for the client to read.
 pub const FAREWELL: Duration = Duration::from_secs(2);
+/// Of one client, that have not been answered yet.
+const MOST_REQUESTS: usize = 1024;
+
+/// How a client came in.
+#[derive(Clone)]
+pub enum Standing {
+    /// It started this process, and may share it.
+    Owner(Arc<Sharing>),
+    /// With the token of `belay serve`.
+    Remote,
+    /// On a device that this owner has paired.
+    Guest(Arc<dyn Client>),
+}
 
 pub async fn serve(agent: Arc<Agent>, transport: impl acp::ConnectTo<acp::Agent> + 'static) -> acp::Result<()> {
-    let peer = OnceLock::new();
+    serve_as(agent, Standing::Owner(Arc::default()), transport).await
+}
+
+pub async fn serve_as(
+    agent: Arc<Agent>,
+    standing: Standing,
+    transport: impl acp::ConnectTo<acp::Agent> + 'static,
+) -> acp::Result<()> {
+    let (peer, places) = (OnceLock::new(), Arc::new(Semaphore::new(MOST_REQUESTS)));
     let on_message = async move |message: Dispatch, connection: ConnectionTo<acp::Client>| {
-        let peer: &Arc<Peer> = peer.get_or_init(|| Arc::new(Peer::new(connection)));
-        let link = Link { agent: agent.clone(), peer: peer.clone() };
+        let peer: &Arc<Peer> = peer.get_or_init(|| Arc::new(Peer::new(connection, &standing)));
+        let link = Link { agent: agent.clone(), peer: peer.clone(), standing: standing.clone() };
         match message {
             Dispatch::Request(request, responder) => {
                 let (method, params) = request.into_parts();
-                respond(link.request(&method, params, &responder), responder);
+                let place = places.clone().try_acquire_owned().map_err(|_| too_many_requests());
+                let work = place
+                    .and_then(|place| Ok(link.request(&method, params, &responder)?.inspect(|_| drop(place)).boxed()));
+                respond(work, responder);
             }
             Dispatch::Notification(notification) if notification.method() == "session/cancel" => {
                 link.cancel(notification.params())
@@ -57,6 +83,7 @@ pub async fn serve(agent: Arc<Agent>, transport: impl acp::ConnectTo<acp::Agent>
 struct Link {
     agent: Arc<Agent>,
     peer: Arc<Peer>,
+    standing: Standing,
 }
 
 /// The part of a request that may wait. What must keep the order of messages has been done when it is returned.
@@ -94,7 +121,7 @@ impl Link {
             .prompt_capabilities(schema::PromptCapabilities::new().embedded_context(true).image(true))
             .mcp_capabilities(schema::McpCapabilities::new().http(true))
             .session_capabilities(sessions)
-            .meta(meta(json!({"version": 1, "methods": belay_protocol::method_names()})));
+            .meta(meta(json!({"version": 1, "methods": self.method_names()})));
         schema::InitializeResponse::new(ProtocolVersion::V1)
             .agent_capabilities(capabilities)
             .agent_info(schema::Implementation::new("belay", env!("CARGO_PKG_VERSION")).title("Belay".to_owned()))
@@ -120,6 +147,11 @@ fn respond(work: Result<Work>, responder: Responder) {
         let result = async { work?.await }.await;
         responder.respond_with_result(result.map_err(|Refusal(error)| error)).ok();
     });
+}
+
+fn too_many_requests() -> Refusal {
+    let message = format!("{MOST_REQUESTS} requests of this client are unanswered, which is the limit.");
+    belay_agent::Error::new(FailureCode::Busy, message).withdrawing_prompt().into()
 }
 
 fn work<T: Serialize>(answer: impl Future<Output = Result<T>> + Send + 'static) -> Work {

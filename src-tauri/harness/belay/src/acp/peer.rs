@@ -1,5 +1,8 @@
 //! The connected client, as the agent's sessions see it. It is sent only what it said it understands.
 
+use std::collections::HashSet;
+use std::sync::Arc;
+
 use agent_client_protocol::v1::ConnectionTo;
 use agent_client_protocol::v1::schema::*;
 use agent_client_protocol::{self as acp, UntypedMessage};
@@ -11,11 +14,15 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use parking_lot::Mutex;
 
-use super::{approval, from_meta, mcp, updates};
+use super::{Standing, approval, from_meta, mcp, updates};
 
 pub struct Peer {
     connection: ConnectionTo<acp::Client>,
     abilities: Mutex<Abilities>,
+    /// The sessions in which the next prompt is this client's own.
+    prompting: Mutex<HashSet<String>>,
+    /// Asked for keys in this client's place.
+    owner: Option<Arc<dyn Client>>,
     /// The task that tells it of changes to the list of sessions.
     pub library_watch: Mutex<tokio::task::JoinSet<()>>,
 }
@@ -29,8 +36,15 @@ struct Abilities {
 }
 
 impl Peer {
-    pub fn new(connection: ConnectionTo<acp::Client>) -> Self {
-        Self { connection, abilities: Mutex::default(), library_watch: Mutex::default() }
+    pub fn new(connection: ConnectionTo<acp::Client>, standing: &Standing) -> Self {
+        let owner = if let Standing::Guest(owner) = standing { Some(owner.clone()) } else { None };
+        Self {
+            connection,
+            abilities: Mutex::default(),
+            prompting: Mutex::default(),
+            owner,
+            library_watch: Mutex::default(),
+        }
     }
 
     pub fn introduce(&self, capabilities: &ClientCapabilities) {
@@ -65,18 +79,45 @@ impl Peer {
         self.abilities.lock().extensions.events
     }
 
+    pub fn set_prompting(&self, session: &str, prompting: bool) {
+        let mut sessions = self.prompting.lock();
+        if prompting {
+            sessions.insert(session.to_owned())
+        } else {
+            sessions.remove(session)
+        };
+    }
+
+    /// Leaves a question open if the client goes, for another to answer.
+    fn unless_gone<T: Send + 'static>(
+        &self,
+        response: impl Future<Output = acp::Result<T>> + Send + 'static,
+    ) -> BoxFuture<'static, Option<T>> {
+        let connection = self.connection.clone();
+        let response = async move {
+            match response.await {
+                Err(error) if acp::is_incoming_transport_closed(&error) || connection.is_incoming_closed() => {
+                    std::future::pending().await
+                }
+                response => response.ok(),
+            }
+        };
+        response.boxed()
+    }
+
     fn elicit(&self, session: &str, asked: &Approval, form: &Form) -> BoxFuture<'static, Answer> {
         let request = self.abilities.lock().questions.request(session, asked, form);
         let Some(Ok(request)) = request.map(|request| UntypedMessage::new("elicitation/create", request)) else {
             self.notice(
                 session,
-                &format!("{} asked a question that this client cannot show. It was declined.", form.server),
+                &format!(
+                    "{} asked a question that this client cannot show. Unless another can, it is declined.",
+                    form.server
+                ),
             );
-            return std::future::ready(mcp::answer(&Default::default())).boxed();
+            return std::future::ready(Answer::Unanswered).boxed();
         };
-        self.connection
-            .send_request(request)
-            .block_task()
+        self.unless_gone(self.connection.send_request(request).block_task())
             .map(|response| mcp::answer(&response.unwrap_or_default()))
             .boxed()
     }
@@ -84,7 +125,13 @@ impl Peer {
 
 impl Client for Peer {
     fn update(&self, session: &str, update: &Update) {
+        if self.is_gone() {
+            return;
+        }
         match (update, self.takes_events()) {
+            // A plain client already shows the prompt that it sent.
+            (Update::Prompt { replayed: false, meta, .. }, false)
+                if !meta.steered && self.prompting.lock().remove(session) => {}
             (Update::Event(event), true) => {
                 self.notify(SESSION_EVENT, SessionEvent { session_id: session.to_owned(), event: event.clone() });
             }
@@ -121,23 +168,27 @@ impl Client for Peer {
         self.takes_events()
     }
 
+    fn is_gone(&self) -> bool {
+        self.connection.is_incoming_closed()
+    }
+
     fn approve(&self, session: &str, asked: &Approval) -> BoxFuture<'static, Answer> {
         if let Some(form) = asked.meta.form.as_ref().filter(|_| !self.takes_events()) {
             return self.elicit(session, asked, form);
         }
         let request = approval::request(session, asked, self.takes_events());
         let offered = request.options.clone();
-        let answer = self.connection.send_request(request).block_task().map(move |response| match response {
-            Ok(response) => approval::answer(&offered, response),
-            Err(error) if acp::is_incoming_transport_closed(&error) => Answer::Cancelled,
-            Err(_) => Answer::Unanswered,
-        });
-        answer.boxed()
+        self.unless_gone(self.connection.send_request(request).block_task())
+            .map(move |response| response.map_or(Answer::Unanswered, |response| approval::answer(&offered, response)))
+            .boxed()
     }
 
     fn key(&self, account: &str) -> BoxFuture<'static, Result<Option<String>, String>> {
+        if let Some(owner) = &self.owner {
+            return owner.key(account);
+        }
         let (account, connection) = (account.to_owned(), self.connection.clone());
-        if !self.abilities.lock().extensions.keys {
+        if !self.abilities.lock().extensions.keys || self.is_gone() {
             return async move { belay_credentials::get(&account).await.map_err(|error| error.to_string()) }.boxed();
         }
         let ask = async move {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use agent_client_protocol::RequestCancellation;
 use agent_client_protocol::v1::schema::*;
-use belay_agent::{Error, Session};
+use belay_agent::{Client, Error, Session};
 use belay_protocol::{NewSessionMeta, OpenedMeta, RuleScope, StopCause};
 use serde::Deserialize;
 
@@ -51,7 +51,12 @@ impl Link {
     }
 
     pub(super) async fn close(self, request: CloseSessionRequest) -> Result<CloseSessionResponse> {
-        self.agent.close(&request.session_id.0).await;
+        let client: Arc<dyn Client> = self.peer.clone();
+        match self.agent.session(&request.session_id.0) {
+            // One client's leaving must not stop what others are following.
+            Ok(session) if session.has_others_than(&client) => session.detach(&client),
+            _ => self.agent.close(&request.session_id.0).await,
+        }
         Ok(CloseSessionResponse::new())
     }
 
@@ -82,6 +87,7 @@ impl Link {
         let session = self.agent.session(&request.session_id.0).map_err(Error::withdrawing_prompt)?;
         session.inform(self.peer.clone());
         let turn = session.begin_turn(self.peer.clone())?;
+        self.peer.set_prompting(session.id(), true);
         Ok(async move {
             let on_withdrawal = async {
                 withdrawn.cancelled().await;
@@ -89,10 +95,11 @@ impl Link {
                 std::future::pending().await
             };
             let ending = tokio::select! {
-                ending = turn.run(draft) => ending?,
+                ending = turn.run(draft) => ending,
                 never = on_withdrawal => never,
             };
-            Ok(PromptResponse::new(match ending {
+            self.peer.set_prompting(session.id(), false);
+            Ok(PromptResponse::new(match ending? {
                 None => StopReason::EndTurn,
                 Some(StopCause::OutputLimit) => StopReason::MaxTokens,
                 Some(StopCause::RequestLimit | StopCause::Looping) => StopReason::MaxTurnRequests,
@@ -109,7 +116,10 @@ impl Link {
         servers: Vec<McpServer>,
     ) -> Result<(Vec<SessionConfigOption>, Meta)> {
         session.attach(self.peer.clone(), with_history).await?;
-        session.pass_mcp_servers(mcp::servers(servers));
+        // A client that only joins leaves the servers of those who were here.
+        if !servers.is_empty() || !session.has_others_than(&(self.peer.clone() as _)) {
+            session.pass_mcp_servers(mcp::servers(servers));
+        }
         let (peer, opened) = (self.peer.clone(), session.clone());
         // After the answer: until then, the client of a new session does not know its id.
         tokio::spawn(async move {

@@ -12,8 +12,6 @@ pub fn to_acp(update: &Update, extended: bool) -> Option<SessionUpdate> {
     let chunk =
         |id: &str, text: &str| ContentChunk::new(text.to_owned().into()).message_id(MessageId::new(id.to_owned()));
     Some(match update {
-        // A plain client already shows the prompt that it sent.
-        Update::Prompt { replayed: false, meta: prompt, .. } if !extended && !prompt.steered => return None,
         Update::Prompt { text, meta: prompt, .. } => {
             SessionUpdate::UserMessageChunk(chunk(&format!("p{}", prompt.checkpoint_id), text).meta(meta(prompt)))
         }

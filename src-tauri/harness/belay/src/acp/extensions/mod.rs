@@ -2,6 +2,7 @@
 
 mod library;
 mod permissions;
+mod remote;
 mod restore;
 mod session;
 mod settings;
@@ -15,7 +16,7 @@ use super::{Link, Refusal, Result, Work};
 type Route = fn(Link, Value) -> Result<Work>;
 
 const AREAS: &[fn(&str) -> Option<Route>] =
-    &[library::route, permissions::route, restore::route, session::route, settings::route, setup::route];
+    &[library::route, permissions::route, remote::route, restore::route, session::route, settings::route, setup::route];
 
 impl Link {
     pub(super) fn extension(self, method: &str, params: Value) -> Result<Work> {
@@ -29,6 +30,7 @@ macro_rules! routes {
         pub(super) fn route(method: &str) -> Option<super::Route> {
             match method {
                 $($method::NAME => Some(|$link, params| {
+                    let _ = &$link;
                     let $params = crate::acp::parse::<<$method as Method>::Params>(params)?;
                     Ok(crate::acp::work::<<$method as Method>::Result>(async move { Ok($answer) }))
                 }),)*

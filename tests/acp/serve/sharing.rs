@@ -1,0 +1,88 @@
+//! The desktop app's harness, shared with paired devices through a tunnel.
+
+use serde_json::{Value, json};
+
+use super::sign_in;
+use crate::client::{Client, Process};
+use crate::socket::{self, Link, close_code};
+use crate::world::*;
+
+const TUNNEL: &str = "https://desk.example";
+
+fn sharing(world: &mut World, action: &str, params: Value) -> Value {
+    world.client.request(&format!("_belay/sharing/{action}"), params).unwrap()
+}
+
+/// Returns the tunnel's local end.
+fn share(world: &mut World) -> String {
+    let free = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    assert_eq!(sharing(world, "start", json!({"kind": "tunnel", "url": TUNNEL, "port": free.port()}))["url"], TUNNEL);
+    free.to_string()
+}
+
+fn invite(world: &mut World, address: &str) -> Link {
+    let invitation = Link::read(sharing(world, "invite", json!({}))["link"].as_str().unwrap());
+    assert_eq!(invitation.address, "desk.example");
+    Link { address: address.to_owned(), ..invitation }
+}
+
+fn as_page(cookie: &str) -> [(&'static str, &str); 3] {
+    [("host", "desk.example"), ("origin", TUNNEL), ("cookie", cookie)]
+}
+
+#[test]
+fn a_code_pairs_one_device_which_can_be_revoked_at_once() {
+    let mut world = World::with(|setup| setup.websocket = false);
+    assert_eq!(sharing(&mut world, "get", json!({}))["url"], Value::Null);
+    let address = share(&mut world);
+    let (replaced, link) = (invite(&mut world, &address), invite(&mut world, &address));
+    assert_eq!(link.try_socket(&[("authorization", &link.bearer())]).err(), Some(401));
+    let lost = sign_in(&link, TUNNEL).1;
+    for spent in [&replaced, &link] {
+        assert_eq!(spent.http("POST /login", &[("authorization", &spent.bearer())]).0, 401);
+    }
+    let kept = sign_in(&invite(&mut world, &address), TUNNEL).1;
+    let mut socket = link.try_socket(&as_page(&lost)).unwrap();
+    let devices = sharing(&mut world, "get", json!({}))["devices"].clone();
+    assert_eq!((&devices[0]["connected"], &devices[1]["connected"]), (&json!(true), &json!(false)));
+
+    sharing(&mut world, "revoke", json!({"deviceId": devices[0]["id"]}));
+    assert_eq!(close_code(&mut socket), Some(1008));
+    assert_eq!(link.try_socket(&as_page(&lost)).err(), Some(401));
+    let saved = std::fs::read_to_string(world.data().join("sharing.json")).unwrap();
+    assert!(kept.split(['=', '.']).skip(1).all(|secret| !saved.contains(secret)));
+
+    world.kill_and_restart();
+    assert_eq!(sharing(&mut world, "get", json!({}))["url"], Value::Null);
+    let link = Link { address: share(&mut world), ..link };
+    assert_eq!(link.try_socket(&as_page(&lost)).err(), Some(401));
+    let mut socket = link.try_socket(&as_page(&kept)).unwrap();
+    sharing(&mut world, "stop", json!({}));
+    assert_eq!(close_code(&mut socket), Some(1001));
+    assert!(std::net::TcpStream::connect(&link.address).is_err());
+}
+
+#[test]
+fn a_device_works_with_the_owner_s_key_but_cannot_pair_others_or_change_keys() {
+    let mut world = World::with(|setup| {
+        setup.websocket = false;
+        setup.variables.retain(|name, _| !matches!(*name, "BELAY_PROVIDER" | "BELAY_BASE_URL" | "BELAY_MODEL"));
+    });
+    let connection = json!({"provider": "anthropic", "baseUrl": world.model.base_url(), "model": "m", "usesKey": true});
+    world.client.request("_belay/connection/save", connection).unwrap();
+    world.client.key = Some("sk-the-owners".into());
+    world.model.require_key("sk-the-owners").then(scripted_model::Reply::text("Done."));
+    let address = share(&mut world);
+    let link = invite(&mut world, &address);
+    let (input, lines) = socket::open(link.request_with(&as_page(&sign_in(&link, TUNNEL).1)));
+    let mut phone = world.setup.introduce(Client::over(input, lines, Process(None), None));
+    for (method, params) in [("sharing/invite", json!({})), ("key/change", json!({"account": "a", "key": "b"}))] {
+        let refusal = phone.request(&format!("_belay/{method}"), params).unwrap_err();
+        assert!(refusal["message"].as_str().unwrap().contains("desktop app"), "{refusal}");
+    }
+    let prompt =
+        phone.begin("session/prompt", json!({"sessionId": world.session, "prompt": [{"type": "text", "text": "go"}]}));
+    world.client.wait_for(|message| message["method"] == "_belay/key/get");
+    assert_eq!(phone.finish(prompt).unwrap()["stopReason"], "end_turn");
+    assert_eq!(phone.all("_belay/key/get"), [] as [Value; 0]);
+}
