@@ -5,7 +5,7 @@
 BUILD_PACKAGES=(build-essential pkg-config ca-certificates libwebkit2gtk-4.1-dev bubblewrap xdg-utils)
 TEST_PACKAGES=(
   git iproute2 procps util-linux mount bsdutils python3
-  webkit2gtk-driver xvfb dbus xdotool openbox fonts-dejavu-core
+  webkit2gtk-driver xvfb dbus xdotool openbox fonts-dejavu-core chromium chromium-driver
   gnome-keyring libsecret-tools libglib2.0-bin libgtk-3-bin python3-gi gir1.2-gtk-3.0
 )
 RUST_VERSION=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
@@ -22,6 +22,7 @@ set_up_for_testing() {
   ensure_system "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
   set_up_for_building
   ensure_packages tests/acp/mcp-servers
+  ensure_packages tests/acp/sdk
   if cargo clippy --version &>/dev/null && cargo fmt --version &>/dev/null; then
     return
   elif has rustup; then

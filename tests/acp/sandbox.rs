@@ -97,8 +97,7 @@ fn nothing_that_a_daemon_makes_as_the_harness_exits_stays() {
     world.user_writes("daemon.sh", "trap 'mkdir .vscode; touch done; exit' TERM; touch up; sleep 600 & wait");
     world.user_writes("start.sh", "env -i setsid sh daemon.sh >/dev/null 2>&1 & until [ -e up ]; do sleep 0.01; done");
     world.turn("go", [shell("sh start.sh")]);
-    world.client.input = None;
-    world.client.process.wait().unwrap();
+    assert!(world.client.end());
     eventually(|| world.root.join("done").exists());
     assert!(!world.root.join(".vscode").exists());
 }
