@@ -70,7 +70,7 @@ impl Drop for App {
         if std::thread::panicking() {
             eprintln!("--- The log\n{}", std::fs::read_to_string(&self.log).unwrap_or_default());
             eprintln!("--- The page\n{}", self.page.whole().text());
-            self.page.screenshot(&format!("failed-{}", std::thread::current().name().unwrap_or_default()));
+            self.page.save_pictures(&format!("failed-{}", std::thread::current().name().unwrap_or_default()));
         }
     }
 }

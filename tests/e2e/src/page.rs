@@ -14,6 +14,8 @@ use crate::wait::PATIENCE;
 use crate::{wait_for, wait_until};
 
 const FINDERS: &str = include_str!("finders.js");
+const ACCESS: &str = include_str!("access.js");
+const AXE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../ui/node_modules/axe-core/axe.min.js");
 
 pub struct Page {
     client: Client,
@@ -56,8 +58,19 @@ impl Page {
         self.attempt(self.client.execute(script, arguments)).unwrap_or_default()
     }
 
-    /// Saves the page in both themes, if `BELAY_SCREENSHOTS` names a folder.
+    /// Captures a scene: axe-core must find nothing in either theme, and `BELAY_SCREENSHOTS` gets a picture of each.
+    #[track_caller]
     pub fn screenshot(&self, name: &str) {
+        if self.evaluate("return 'axe' in window", vec![]) != true {
+            self.evaluate(&std::fs::read_to_string(AXE).expect("the window's packages are installed"), vec![]);
+        }
+        let found = wait_for("axe-core to finish", || self.evaluate(ACCESS, vec![]).as_array().cloned());
+        self.save_pictures(name);
+        let found: Vec<&str> = found.iter().filter_map(Value::as_str).collect();
+        assert!(found.is_empty(), "axe-core finds this in the scene {name}:\n{}", found.join("\n"));
+    }
+
+    pub(crate) fn save_pictures(&self, name: &str) {
         let Some(folder) = std::env::var_os(SCREENSHOTS).map(PathBuf::from) else { return };
         for theme in ["dark", "light"] {
             self.evaluate("document.documentElement.dataset.theme = arguments[0]", vec![theme.into()]);
