@@ -11,7 +11,9 @@
   </span>{/each}
 
 <style>
-  .marked {
+  /* No syntax colour has enough contrast on the mark. */
+  span.marked {
+    color: var(--text);
     border-radius: var(--s0);
     background: var(--mark);
   }

@@ -14,12 +14,14 @@
   }
 </script>
 
-<button class="link row" aria-label="Open {shown}" onclick={open}>
+<button class="link row" onclick={open}>
+  <span class="unseen">Open</span>
   <Path path={line ? `${shown}:${line}` : shown} />
 </button>
 
 <style>
   button {
+    position: relative;
     max-width: 100%;
   }
 </style>

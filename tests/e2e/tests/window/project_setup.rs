@@ -169,7 +169,7 @@ fn a_skill_is_picked_from_the_slash_menu_and_a_broken_file_opens_as_text() {
         let app = start(desktop, &model, &["project"]);
         open_tab(&app);
         app.part(PANEL).lacks("rule-198").click("Show all 200").shows("rule-198").click("Show fewer");
-        app.part("[aria-label=Problems]").shows("lint.json:2").click("Open .kiro/hooks/lint.json");
+        app.part("[aria-label=Problems]").shows("lint.json:2").click("Open .kiro/hooks/ lint.json");
         home.comes_to_hold("opened.txt", Some(files[1].1));
 
         model.then(Reply::text("Written."));

@@ -21,6 +21,7 @@
   }
 </script>
 
+<h2 class="unseen">Connect a model</h2>
 {#snippet again()}
   <button class="button quiet" onclick={() => (discovery = discover())}> Look again </button>
 {/snippet}
