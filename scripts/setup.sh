@@ -78,8 +78,13 @@ debian_has_rust() {
   is_new_enough "$(LC_ALL=C apt-cache policy rustc-web | sed -n 's/ *Candidate: \([0-9]\)/\1/p')"
 }
 
-has_rust_target() {
-  [[ -d $(rustc --print target-libdir --target "$1") ]]
+# Runs a command of Rust's for another system, in a build folder of its own. CROSS_RUST may name another toolchain's.
+cross() {
+  PATH=${CROSS_RUST:+$CROSS_RUST/bin:}$PATH CARGO_TARGET_DIR=$TARGET/cross CARGO_BUILD_BUILD_DIR=$TARGET/cross "$@"
+}
+
+ensure_cross_target() {
+  [[ -d $(cross rustc --print target-libdir --target "$1") ]] || { [[ ! ${CROSS_RUST:-} ]] && rustup target add "$1"; }
 }
 
 is_new_enough() {
