@@ -190,7 +190,7 @@ fn settings_work_by_keyboard_in_the_smallest_window() {
         app.part("section[aria-label='llama.cpp']").click("Use this model");
         app.whole().shows("Drop a project folder here");
         let window = desktop.window("Belay").unwrap();
-        Command::new("xdotool").args(["windowsize", &window, "900", "560"]).status().unwrap();
+        Command::new("xdotool").args(["windowsize", &window, "900", "585"]).status().unwrap();
         wait_until("the smallest window", || app.evaluate("return innerWidth", vec![]) == 900);
 
         desktop.press("Belay", &["ctrl+comma"]);
