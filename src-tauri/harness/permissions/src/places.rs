@@ -146,6 +146,14 @@ impl Folder {
 
 /// The part of `path` below `folder`, in any letter case: many file systems ignore it.
 pub(crate) fn below<'p>(path: &'p Path, folder: &Path) -> Option<&'p Path> {
+    // A search asks this several times for each file, and text is much quicker to compare than components.
+    let as_text = path.to_str().zip(folder.to_str().filter(|folder| !folder.is_empty()));
+    let rest = as_text.and_then(|(path, folder)| path.strip_prefix(folder)?.strip_prefix(MAIN_SEPARATOR));
+    if let Some(rest) =
+        rest.filter(|rest| rest.starts_with(char::is_alphanumeric) && rest.ends_with(char::is_alphanumeric))
+    {
+        return Some(Path::new(rest));
+    }
     let mut rest = path.components();
     folder
         .components()

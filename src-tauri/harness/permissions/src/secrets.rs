@@ -1,6 +1,6 @@
 //! Knows, by name alone and in any letter case, the files that usually hold secrets.
 
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 
 use crate::places::below;
 
@@ -59,11 +59,11 @@ const IN_HOME: &[&str] = &[
 const IN_PROCESS: &[&str] = &["cwd", "environ", "fd", "mem", "root", "task"];
 
 pub(crate) fn is_secret(path: &Path) -> bool {
+    let text = path.to_string_lossy().to_lowercase();
+    let parts = || text.split(is_separator);
     path.file_name().is_some_and(|name| is_secret_name(&name.to_string_lossy().to_lowercase()))
-        || path.iter().any(|part| FOLDERS.iter().any(|folder| part.eq_ignore_ascii_case(folder)))
-        || path
-            .strip_prefix("/proc")
-            .is_ok_and(|rest| rest.iter().any(|part| IN_PROCESS.iter().any(|name| part == *name)))
+        || parts().any(|part| part.starts_with('.') && FOLDERS.contains(&part))
+        || text.contains("proc") && path.starts_with("/proc") && parts().any(|part| IN_PROCESS.contains(&part))
 }
 
 /// The places in `home` where programs keep credentials.
@@ -74,7 +74,10 @@ pub(crate) fn places_in(home: &Path) -> impl Iterator<Item = PathBuf> {
 
 /// `path` is relative to the home folder.
 pub(crate) fn is_secret_in_home(path: &Path) -> bool {
-    IN_HOME.iter().any(|secret| below(path, Path::new(secret)).is_some())
+    let first = |text: &[u8]| text.first().map(u8::to_ascii_lowercase);
+    let mut likely =
+        IN_HOME.iter().filter(|secret| first(secret.as_bytes()) == first(path.as_os_str().as_encoded_bytes()));
+    likely.any(|secret| below(path, Path::new(secret)).is_some())
 }
 
 fn is_secret_name(name: &str) -> bool {

@@ -40,7 +40,7 @@ impl Walk<'_> {
             return fail(format!("Nothing was searched: {problem}."));
         }
         let (mut builder, ignored_above) = self.rules();
-        let ignored_above = &ignored_above;
+        let (ignored_above, start) = (&ignored_above, &slashed(&self.start.resolved));
         let unread = &Arc::new(Unread::default());
         let skipped = unread.clone();
         builder.filter_entry(move |entry| {
@@ -55,8 +55,9 @@ impl Walk<'_> {
                     Ok(entry) if self.skips(&entry, ignored_above) => return WalkState::Skip,
                     Ok(entry) if is_folder(&entry) => None,
                     Ok(entry) => {
-                        let below_start =
-                            &slashed(entry.path().strip_prefix(&self.start.resolved).unwrap_or(entry.path()));
+                        // The walker only ever appends to the start.
+                        let whole = slashed(entry.path());
+                        let below_start = whole.strip_prefix(start).unwrap_or(&whole).trim_start_matches('/');
                         let shown = &self.shown(below_start);
                         visitor(&Found { entry: &entry, shown, below_start })
                             .err()
@@ -112,7 +113,7 @@ impl Walk<'_> {
     fn shown(&self, below_start: &str) -> String {
         match (self.start.shown.as_str(), below_start) {
             (".", path) | (path, "") => path.into(),
-            (start, rest) => format!("{}/{rest}", start.trim_end_matches('/')),
+            (start, rest) => [start.trim_end_matches('/'), rest].join("/"),
         }
     }
 }
