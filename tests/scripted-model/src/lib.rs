@@ -102,6 +102,11 @@ impl ScriptedModel {
         self
     }
 
+    pub fn drop_script(&self) -> &Self {
+        self.shared.state.lock().script.clear();
+        self
+    }
+
     /// Replaces the script with a rule, for runs too long to script. Its requests are not kept.
     pub fn answer_with(&self, rule: fn(&Request) -> Reply) -> &Self {
         self.shared.state.lock().rule = Some(rule);

@@ -6,6 +6,8 @@ use serde_json::{Value, json};
 
 use crate::Gate;
 
+type Damage = fn(&str, u64) -> String;
+
 /// An answer or a failure, and how it is delivered. Parts are sent in the order in which they were added.
 #[derive(Clone, Debug, Default)]
 pub struct Reply {
@@ -15,6 +17,7 @@ pub struct Reply {
     /// A status and a whole body, in place of a stream.
     pub(crate) response: Option<(u16, String)>,
     pub(crate) headers: Vec<(String, String)>,
+    pub(crate) damage: Option<(u64, Damage)>,
     pub(crate) split: Option<u64>,
     pub(crate) gap: Option<Duration>,
 }
@@ -160,6 +163,11 @@ impl Reply {
     /// Drops the connection after the parts.
     pub fn cut(self) -> Self {
         Self { ending: Ending::Cut, ..self }
+    }
+
+    /// Passes one of its events, chosen by `seed`, through `damage`.
+    pub fn damaged(self, seed: u64, damage: Damage) -> Self {
+        Self { damage: Some((seed, damage)), ..self }
     }
 
     pub fn header(mut self, name: &str, value: &str) -> Self {

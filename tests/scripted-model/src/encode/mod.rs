@@ -56,6 +56,12 @@ pub(crate) fn steps(reply: &Reply, api: Api) -> Vec<Step> {
         steps.extend(encoding.closing(reply, calls > 0).into_iter().map(send));
         steps.extend((api == Api::Chat).then(|| Step::Send(frame("[DONE]"))));
     }
+    let count = steps.len();
+    if let Some((seed, damage)) = reply.damage
+        && let Step::Send(event) = &mut steps[seed as usize % count]
+    {
+        *event = damage(event, seed);
+    }
     steps
 }
 
