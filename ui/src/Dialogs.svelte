@@ -2,15 +2,12 @@
 <script lang="ts">
   import { untrack } from "svelte";
   import ReviewDialog from "./changes/ReviewDialog.svelte";
-  import Confirm from "./parts/Confirm.svelte";
   import CheckpointsDialog from "./restore/CheckpointsDialog.svelte";
   import RestoreDialog from "./restore/RestoreDialog.svelte";
   import RewindDialog from "./restore/RewindDialog.svelte";
-  import { useApp } from "./state/context";
   import type { OpenDialog } from "./state/dialogs";
 
-  const props: { dialog: Exclude<OpenDialog, { kind: "palette" }> } = $props();
-  const app = useApp();
+  const props: { dialog: Exclude<OpenDialog, { kind: "palette" | "search" }> } = $props();
   // Held, so that work that ends after the dialog has closed still knows what it was about.
   const dialog = untrack(() => props.dialog);
 </script>
@@ -27,14 +24,8 @@
   <RewindDialog session={dialog.session} checkpoint={dialog.checkpoint} />
 {:else if dialog.kind === "checkpoints"}
   <CheckpointsDialog session={dialog.session} />
-{:else if dialog.kind === "delete"}
-  <Confirm
-    title="Delete this session?"
-    summary="“{dialog.session.name}” and its checkpoints will be gone for good. Your files stay as they are."
-    label="Delete"
-    danger
-    action={() => app.delete(dialog.session)}
-  />
+{:else if "listed" in dialog || "project" in dialog}
+  {#await import("./sidebar/LibraryDialogs.svelte") then { default: LibraryDialogs }}<LibraryDialogs {dialog} />{/await}
 {:else}
   {#await import("./setup/SetupDialog.svelte") then { default: SetupDialog }}<SetupDialog {dialog} />{/await}
 {/if}

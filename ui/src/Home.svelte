@@ -5,6 +5,7 @@
   import Icon from "./parts/Icon.svelte";
   import type { Settings } from "./protocol/generated";
   import Connect from "./settings/models/Connect.svelte";
+  import RecentProjects from "./sidebar/RecentProjects.svelte";
   import { useApp } from "./state/context";
   import { Task } from "./state/task.svelte";
 
@@ -32,6 +33,7 @@
         <p>Drop a project folder here</p>
         <button class="button large primary" onclick={() => app.pickFolder()}>Choose a folder</button>
       </div>
+      <RecentProjects />
     {:else}
       <Connect />
     {/if}

@@ -11,6 +11,7 @@
   import Icon from "./parts/Icon.svelte";
   import Placeholder from "./parts/Placeholder.svelte";
   import SessionView from "./session/SessionView.svelte";
+  import SearchDialog from "./sidebar/SearchDialog.svelte";
   import Sidebar from "./sidebar/Sidebar.svelte";
   import type { App } from "./state/app.svelte";
   import { provideApp } from "./state/context";
@@ -82,9 +83,11 @@
   </div>
 {/if}
 {#each app.dialog ? [app.dialog] : [] as dialog (dialog)}
-  <!-- Keys typed straight after its shortcut must land in the palette, so it is not loaded on demand. -->
+  <!-- Keys typed straight after a shortcut must land in a picker, so those are not loaded on demand. -->
   {#if dialog.kind === "palette"}
     <Palette />
+  {:else if dialog.kind === "search"}
+    <SearchDialog />
   {:else}
     {#await import("./Dialogs.svelte") then { default: Dialogs }}<Dialogs {dialog} />{/await}
   {/if}

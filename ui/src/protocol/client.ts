@@ -2,7 +2,7 @@
 
 import type * as acp from "@agentclientprotocol/sdk";
 import { RpcError, type Host } from "../host/host";
-import type { Failure, Methods, SessionEvent } from "./generated";
+import type { Failure, LibraryChange, Methods, SessionEvent } from "./generated";
 
 interface Requests extends Methods {
   "session/new": { params: acp.NewSessionRequest; result: acp.NewSessionResponse };
@@ -37,6 +37,10 @@ export function readNews(method: string, params: unknown): { sessionId: string; 
     return { sessionId, news: event };
   }
   return null;
+}
+
+export function readLibraryChange(method: string, params: unknown): LibraryChange | null {
+  return method === "_belay/library/changed" ? (params as LibraryChange) : null;
 }
 
 export interface Approval extends acp.RequestPermissionRequest {

@@ -7,16 +7,19 @@
 
   const { preview, planId, file }: { preview: Preview; planId: string; file: PlannedFile } = $props();
 
-  const OPTIONS: [Choice, string][] = [
+  const bringing = $derived(preview.target.merge === "in");
+  const [verb, doing, done] = $derived(bringing ? ["Bring", "bringing", "brought"] : ["Take", "taking", "taken"]);
+  const options: [Choice, string][] = $derived([
     ["keep", "Leave as it is"],
     ["partial", "Take back part"],
-    ["revert", "Take back anyway"],
-  ];
-  const MEANINGS: Record<Choice, string> = {
-    keep: "This file will not be touched. Below is what taking it back anyway would do.",
+    ["revert", `${verb} back anyway`],
+  ]);
+  const ways = { in: " Undo can bring them back.", out: "", restore: " Redo can bring them back." };
+  const meanings: Record<Choice, string> = $derived({
+    keep: `This file will not be touched. Below is what ${doing} it back anyway would do.`,
     partial: "Takes back the changes that came after the conflict, and no more.",
-    revert: "Overwrites the conflicting changes. Redo can bring them back.",
-  };
+    revert: `Overwrites the conflicting changes.${ways[preview.target.merge ?? "restore"]}`,
+  });
 
   const choice = $derived(preview.choice(file));
   // Keeping has no diff, so show what is being declined.
@@ -26,18 +29,18 @@
 
 <DiffPane path={file.path} {diff}>
   {#snippet aside()}
-    <span class="detail figure">{choice === "keep" ? "Now → if it were taken back" : "Now → afterwards"}</span>
+    <span class="detail figure">{choice === "keep" ? `Now → if it were ${done} back` : "Now → afterwards"}</span>
   {/snippet}
   {#if file.action === "conflict"}
     <div class="conflict stack">
       <Segments
         label="What to do with this conflict"
-        options={OPTIONS.filter(([option]) => option !== "partial" || file.partial)}
+        options={options.filter(([option]) => option !== "partial" || file.partial)}
         value={choice}
         disabled={preview.applying}
         onchange={(next: Choice) => preview.choose([file], next)}
       />
-      <p class="detail">{MEANINGS[choice]}</p>
+      <p class="detail">{meanings[choice]}</p>
     </div>
   {/if}
 </DiffPane>

@@ -13,9 +13,10 @@
   }
 
   const { preview, file, selected, onselect, onkeydown }: Props = $props();
+  const bringing = $derived(preview.target.merge === "in");
   const actions: Record<FileAction, [label: string, tone: string]> = $derived({
-    revert: [preview.target.restoreId ? "Reapply" : "Revert", ""],
-    recreate: ["Bring back", ""],
+    revert: [bringing ? "Update" : preview.target.restoreId ? "Reapply" : "Revert", ""],
+    recreate: [bringing ? "Add" : "Bring back", ""],
     delete: ["Delete", ""],
     merge: ["Keeps your edit", "tone-good"],
     conflict: ["Conflict", "tone-warn"],
@@ -34,7 +35,7 @@
 <div class={["file", { selected, grouped: file.doubt && file.action !== "conflict" }]}>
   <input
     type="checkbox"
-    aria-label="Take back {file.path}"
+    aria-label="{bringing ? 'Bring' : 'Take'} back {file.path}"
     checked={choice !== "keep"}
     indeterminate={choice === "partial"}
     disabled={preview.applying}

@@ -4,6 +4,9 @@ import type { Doubt, FileAction, PlannedFile, RestorePlan } from "../protocol/ge
 import type { Target } from "../state/dialogs";
 import { count } from "../text/format";
 
+/** What a plan is for: a restore, or a worktree's work going into its project or out again. */
+export type Subject = Target & { merge?: "in" | "out" };
+
 export type Entry =
   | { kind: "file"; file: PlannedFile }
   | { kind: "group"; doubt: Doubt; files: PlannedFile[] }

@@ -4,11 +4,10 @@ import { SvelteMap } from "svelte/reactivity";
 import type { Host } from "../host/host";
 import { call, failureOf, messageOf } from "../protocol/client";
 import type { Choice, FileDiff, PlannedFile, RestorePlan } from "../protocol/generated";
-import type { Target } from "../state/dialogs";
-import { movesConversation } from "./plan";
+import { movesConversation, type Subject } from "./plan";
 
 export class Preview {
-  target = $state.raw<Target>({});
+  target = $state.raw<Subject>({});
   plan = $state.raw<RestorePlan | null>(null);
   problem = $state<string | null>(null);
   /** The last plan was refused because files had changed, and this one replaces it. */
@@ -27,7 +26,7 @@ export class Preview {
     private readonly sessionId: string,
   ) {}
 
-  async load(target: Target): Promise<void> {
+  async load(target: Subject): Promise<void> {
     const mine = ++this.#latest;
     this.target = target;
     this.plan = null;

@@ -14,6 +14,7 @@
   import Jobs from "./Jobs.svelte";
   import TourHint from "./TourHint.svelte";
   import UndoBar from "./UndoBar.svelte";
+  import Whereabouts from "./Whereabouts.svelte";
 
   let { session, panel = $bindable() }: { session: Session; panel: boolean } = $props();
   const app = useApp();
@@ -79,6 +80,7 @@
         <Icon name="panel" />
       </button>
     </header>
+    <Whereabouts {session} />
 
     {#if session.link === "failed"}
       <Placeholder state="failed" message={session.loadProblem}>
@@ -100,9 +102,6 @@
     {/if}
 
     <div class="dock column">
-      {#if session.folderMissing}
-        <Banner tone="warn" message="This session’s folder is missing: {session.folder}" />
-      {/if}
       {#if session.notice}
         <Banner message={session.notice.message} ondismiss={() => (session.notice = null)}>
           {#if session.notice.settings}{@render settings()}{/if}

@@ -1,29 +1,52 @@
-<!-- One project's sessions. Old ones fold away, but never one that is on show or at work. -->
+<!-- One project's sessions, and the ways to start another. -->
 <script lang="ts">
   import Icon from "../parts/Icon.svelte";
+  import type { SessionSummary } from "../protocol/generated";
   import { useApp } from "../state/context";
-  import type { Session } from "../state/session.svelte";
   import { baseName } from "../text/format";
+  import { newWorktree } from "./actions";
+  import Group from "./Group.svelte";
   import type { Project } from "./projects";
-  import SessionItem from "./SessionItem.svelte";
 
-  const { project, now }: { project: Project<Session>; now: number } = $props();
+  const { project, folded, now }: { project: Project<SessionSummary>; folded: boolean; now: number } = $props();
   const app = useApp();
-  const FIRST = 8;
-  const STEP = 50;
 
-  let limit = $state(FIRST);
   const name = $derived(baseName(project.folder));
-  const shown = $derived(
-    project.entries.filter(({ session }, index) => index < limit || session.busy || session === app.current),
-  );
+  const worktree = $derived(newWorktree(app, project.folder));
+  // One that waits for its first prompt stands first, and only while it is of use.
+  const entries = $derived.by(() => {
+    const used = project.entries.filter(({ session }) => session.title !== null || session.worktree);
+    const wanted = ({ id }: SessionSummary): boolean =>
+      used.length === 0 || id === app.current?.id || app.sessions.get(id)?.draft.empty === false;
+    const unused = project.entries.filter(
+      ({ session }) => session.title === null && !session.worktree && wanted(session),
+    );
+    return [...unused, ...used];
+  });
 </script>
 
-<section aria-label={name}>
-  <div class="head row">
-    <Icon name="folder" />
-    <h2 class="clip" title={project.folder}>{name}</h2>
-    {#if project.entries[0]?.session.folderMissing}<span class="pill tone-warn">Missing</span>{/if}
+<Group {name} icon="folder" hint={project.folder} {entries} {folded} {now}>
+  {#if project.entries[0]?.session.folderMissing}
+    <button
+      class="pill tone-warn"
+      aria-label="Missing: locate {name}"
+      title="Locate this project"
+      disabled={!app.host.offers("_belay/project/move")}
+      onclick={() => (app.dialog = { kind: "locate", project: project.folder })}
+    >
+      Missing
+    </button>
+  {:else}
+    {#if worktree.available}
+      <button
+        class="button quiet square"
+        aria-label="Start a worktree of {name}"
+        title={worktree.name}
+        onclick={worktree.run}
+      >
+        <Icon name={worktree.icon} size={13} />
+      </button>
+    {/if}
     <button
       class="button quiet square"
       aria-label="New session in {name}"
@@ -32,43 +55,5 @@
     >
       <Icon name="plus" size={12} />
     </button>
-  </div>
-  <ul class="plain">
-    {#each shown as { session, depth } (session.id)}<SessionItem {session} {depth} {now} />{/each}
-  </ul>
-  {#if shown.length < project.entries.length}
-    <button class="more detail" onclick={() => (limit += STEP)}>Show older sessions</button>
   {/if}
-</section>
-
-<style>
-  section {
-    margin: var(--s2) 0 var(--s3);
-  }
-
-  .head {
-    padding: 0 var(--s0) 0 var(--s2);
-    color: var(--text-soft);
-    font-size: var(--size-detail);
-  }
-
-  .head button {
-    margin-left: auto;
-    opacity: 0;
-  }
-
-  section:hover .head button,
-  .head button:focus-visible {
-    opacity: 1;
-  }
-
-  .more {
-    height: var(--control);
-    padding: 0 var(--s2) 0 calc(var(--s8) - var(--s0));
-    border-radius: var(--radius);
-  }
-
-  .more:hover {
-    color: var(--text);
-  }
-</style>
+</Group>

@@ -1,42 +1,73 @@
-<!-- A session in the list, with its status. -->
+<!-- A session in the list, with its status and its menu. -->
 <script lang="ts">
   import Icon from "../parts/Icon.svelte";
   import { useApp } from "../state/context";
-  import type { Session } from "../state/session.svelte";
-  import { age } from "../text/format";
+  import { age, baseName } from "../text/format";
+  import ActionMenu from "./ActionMenu.svelte";
+  import { sessionActions } from "./actions";
+  import { isBusy, nameOf, type Listed } from "./projects";
 
-  const { session, depth, now }: { session: Session; depth: number; now: number } = $props();
+  const { session, depth, now }: { session: Listed; depth: number; now: number } = $props();
   const app = useApp();
   const DEEPEST = 3;
+
+  const name = $derived(nameOf(session));
+  const current = $derived(session.id === app.current?.id);
+  let more = $state<HTMLElement>();
+  let menuAt = $state.raw<{ x: number; y: number } | null>(null);
+
+  function toggleMenu({ currentTarget }: { currentTarget: HTMLElement }): void {
+    const { left, bottom } = currentTarget.getBoundingClientRect();
+    menuAt = menuAt ? null : { x: left, y: bottom };
+  }
+
+  function contextMenu(event: MouseEvent): void {
+    event.preventDefault();
+    menuAt = { x: event.clientX, y: event.clientY };
+  }
 </script>
 
-<li class={{ current: session === app.current }}>
+<li class={{ current, active: menuAt }}>
   <button
     class="open row"
     style:--depth={Math.min(depth, DEEPEST)}
-    aria-current={session === app.current ? "page" : undefined}
-    title={session.name}
-    onclick={() => app.show(session)}
+    aria-current={current ? "page" : undefined}
+    title={session.project ? `${name} · ${baseName(session.project)}` : name}
+    onclick={() => app.open(session.id)}
+    oncontextmenu={contextMenu}
   >
     <span class="sign {session.status}">
       {#if depth > 0}<Icon name="branch" size={13} /><span class="unseen">Branch:</span>
-      {:else if session.status !== "idle"}<span class="dot"></span>{/if}
+      {:else if session.status !== "idle"}<span class="dot"></span>
+      {:else if session.worktree}<Icon name="tree" size={13} /><span class="unseen">Worktree:</span>{/if}
     </span>
-    <span class={["grow clip", { soft: !session.title }]}>{session.name}</span>
+    <span class={["grow clip", { soft: !session.title }]}>{name}</span>
     <span class="state figure">
       {#if session.status === "needsYou"}<span class="pill tone-warn">Needs you</span>
       {:else if session.status === "failed"}<span class="pill tone-bad">Failed</span>
-      {:else}<span class="detail">{session.busy ? "Working" : age(session.updatedAt, now)}</span>{/if}
+      {:else}<span class="detail">{isBusy(session) ? "Working" : age(session.updatedAt, now)}</span>{/if}
     </span>
   </button>
   <button
-    class="delete button quiet square"
-    aria-label="Delete {session.name}"
-    title="Delete"
-    onclick={() => (app.dialog = { kind: "delete", session })}
+    class="more button quiet square"
+    aria-label="Actions for {name}"
+    aria-haspopup="menu"
+    aria-expanded={!!menuAt}
+    title="Actions"
+    bind:this={more}
+    onclick={toggleMenu}
   >
-    <Icon name="trash" size={13} />
+    <Icon name="more" />
   </button>
+  {#if menuAt}
+    <ActionMenu
+      label={name}
+      actions={sessionActions(app, session)}
+      at={menuAt}
+      opener={more}
+      onclose={() => (menuAt = null)}
+    />
+  {/if}
 </li>
 
 <style>
@@ -46,7 +77,8 @@
     border-radius: var(--radius);
   }
 
-  li:hover {
+  li:hover,
+  li.active {
     background: var(--hover);
   }
 
@@ -94,20 +126,29 @@
     min-width: var(--s5);
   }
 
-  .delete {
+  .more {
     position: absolute;
     top: var(--s0);
     right: var(--s0);
     opacity: 0;
   }
 
-  li:hover .delete,
-  .delete:focus-visible {
+  li:is(:hover, .active) .more,
+  .more:focus-visible {
     opacity: 1;
   }
 
-  li:hover .state,
-  li:has(.delete:focus-visible) .state {
+  li:is(:hover, .active, :has(.more:focus-visible)) .state {
     opacity: 0;
+  }
+
+  @media (hover: none) {
+    .more {
+      opacity: 1;
+    }
+
+    .open {
+      padding-right: var(--s8);
+    }
   }
 </style>

@@ -1,15 +1,27 @@
 <!-- Every session, by project. -->
 <script lang="ts">
+  import { spell } from "../commands/shortcuts";
   import Icon from "../parts/Icon.svelte";
   import { ticker } from "../parts/ticker.svelte";
+  import type { SessionSummary } from "../protocol/generated";
   import { useApp } from "../state/context";
   import { MINUTE } from "../styles/timings";
+  import Group from "./Group.svelte";
+  import { SEARCH_SHORTCUT } from "./library.commands";
   import ProjectList from "./ProjectList.svelte";
-  import { byProject } from "./projects";
+  import { byProject, type Entry } from "./projects";
 
   const app = useApp();
   const time = ticker(MINUTE);
-  const projects = $derived(byProject(app.sessions.values()));
+  /** Projects past these start folded. */
+  const UNFOLDED = 8;
+
+  const flat = (sessions: SessionSummary[]): Entry<SessionSummary>[] =>
+    sessions.map((session) => ({ session, depth: 0 }));
+  const all = $derived(app.library.sessions);
+  const pinned = $derived(flat(all.filter(({ pinned, archived }) => pinned && !archived)));
+  const projects = $derived(byProject(all.filter(({ pinned, archived }) => !pinned && !archived)));
+  const archived = $derived(flat(all.filter(({ archived }) => archived)));
 </script>
 
 <nav aria-label="Sessions">
@@ -17,12 +29,22 @@
     <button class="name" title="Home" onclick={() => app.show(null)}>Belay</button>
     <button class="button" onclick={() => app.newSession()}><Icon name="plus" size={12} />New session</button>
   </div>
+  {#if app.host.offers("_belay/library/search")}
+    <div class="search">
+      <button class="row" onclick={() => (app.dialog = { kind: "search" })}>
+        <Icon name="search" /><span class="grow">Search sessions</span><kbd class="detail">
+          {spell(SEARCH_SHORTCUT)}
+        </kbd>
+      </button>
+    </div>
+  {/if}
   <div class="projects">
-    {#each projects as project (project.folder)}
-      <ProjectList {project} now={time.now} />
-    {:else}
-      {#if app.settings}<p class="detail">No sessions yet.</p>{/if}
+    {#if pinned.length > 0}<Group name="Pinned" icon="pin" entries={pinned} first={Infinity} now={time.now} />{/if}
+    {#each projects as project, index (project.folder)}
+      <ProjectList {project} folded={index >= UNFOLDED} now={time.now} />
     {/each}
+    {#if all.length === 0 && app.settings}<p class="detail">No sessions yet.</p>{/if}
+    {#if archived.length > 0}<Group name="Archived" icon="archive" entries={archived} folded now={time.now} />{/if}
   </div>
   <div class="bottom">
     <button class="row" onclick={() => app.pickFolder()}><Icon name="folder" />Open or drop a folder</button>
@@ -65,6 +87,15 @@
     padding: var(--s2);
   }
 
+  .search {
+    padding: 0 var(--s2);
+  }
+
+  kbd {
+    font-family: inherit;
+  }
+
+  .search button,
   .bottom button {
     width: 100%;
     height: var(--control-large);
@@ -73,6 +104,7 @@
     color: var(--text-soft);
   }
 
+  .search button:hover,
   .bottom button:hover {
     background: var(--hover);
     color: var(--text);

@@ -3,8 +3,9 @@
 import type { PermissionOption, RequestPermissionResponse } from "@agentclientprotocol/sdk";
 import { SvelteMap } from "svelte/reactivity";
 import type { Dragged, Host, HostMessage } from "../host/host";
-import { call, messageOf, readApproval, readNews, type Approval } from "../protocol/client";
+import { call, messageOf, readApproval, readLibraryChange, readNews, type Approval } from "../protocol/client";
 import type { AnswerMeta, NewSession, Settings } from "../protocol/generated";
+import { Library } from "../sidebar/library.svelte";
 import { attachedPath } from "./attachments";
 import type { OpenDialog } from "./dialogs";
 import { Layout } from "./layout.svelte";
@@ -20,6 +21,8 @@ export class App {
   /** How the last harness ended, until the user has read it. */
   crash = $state<string | null>(null);
   settings = $state.raw<Settings | null>(null);
+  readonly library: Library;
+  /** Only those that were opened here, or have been heard from. */
   readonly sessions = new SvelteMap<string, Session>();
   current = $state.raw<Session | null>(null);
   approvals = $state.raw<Approval[]>([]);
@@ -39,7 +42,9 @@ export class App {
   #toOpen: string[] = [];
   #synced = false;
 
-  constructor(readonly host: Host) {}
+  constructor(readonly host: Host) {
+    this.library = new Library(host);
+  }
 
   async start(): Promise<void> {
     try {
@@ -54,11 +59,15 @@ export class App {
   async sync(): Promise<void> {
     this.syncProblem = null;
     try {
-      [this.settings] = await Promise.all([call(this.host, "_belay/settings/get", {}), this.#list()]);
+      const [settings, { rest }] = await Promise.all([call(this.host, "_belay/settings/get", {}), this.library.read()]);
+      this.settings = settings;
       this.#synced = true;
       await this.#openWaiting();
-      const shown = this.current ?? this.sessions.get(this.#wanted);
-      if (shown) this.show(shown);
+      if (this.#wanted && !this.library.get(this.#wanted)) await rest;
+      const shown = this.current?.id ?? this.library.get(this.#wanted)?.id;
+      if (shown) this.open(shown);
+      this.started = true;
+      await rest;
     } catch (error) {
       this.syncProblem = messageOf(error);
     }
@@ -72,27 +81,44 @@ export class App {
     if (this.harness?.state === "running") void session?.load();
   }
 
+  open(id: string): Session {
+    const session = this.session(id);
+    this.show(session);
+    return session;
+  }
+
+  /** The session's state in this window, made if there is none. */
+  session(id: string): Session {
+    const known = this.sessions.get(id);
+    if (known) return known;
+    const [session, listed] = [new Session(this.host, id), this.library.get(id)];
+    session.folder = listed?.worktree?.folder ?? listed?.project ?? "";
+    session.title = listed?.title ?? null;
+    this.sessions.set(id, session);
+    return session;
+  }
+
   /** Opens a session that the harness has made, with its prompt in the composer. */
-  adopt(made: NewSession, origin: Session | null): void {
-    const session = this.#session(made.sessionId);
+  adopt(made: NewSession, origin?: Session): void {
+    const session = this.session(made.sessionId);
     session.folder = made.cwd;
-    session.origin = origin?.id ?? null;
+    session.tour = origin?.tour ?? false;
     session.draft.offer(made.prompt);
     this.show(session);
   }
 
   /** Shows a session with no prompt yet in that folder, making one if there is none. */
   async openFolder(cwd: string): Promise<void> {
-    await this.#attempt(async () => {
-      const unused = [...this.sessions.values()].find(
-        (session) => session.folder === cwd && !session.title && !session.origin && !session.tour,
+    await this.attempt(async () => {
+      const unused = this.library.sessions.find(
+        ({ project, title, worktree, tour, archived }) => project === cwd && !title && !worktree && !tour && !archived,
       );
-      if (unused && !unused.folderMissing && !unused.busy) {
-        this.show(unused);
+      if (unused && !unused.folderMissing && unused.status === "idle") {
+        this.open(unused.id);
         return;
       }
-      const answer = await call(this.host, "session/new", { cwd, mcpServers: [] });
-      const session = this.#session(answer.sessionId);
+      const answer = await call(this.host, "session/new", { cwd, mcpServers: [], _meta: { belay: { keep: true } } });
+      const session = this.session(answer.sessionId);
       session.folder = cwd;
       session.opened(answer);
       this.show(session);
@@ -100,25 +126,28 @@ export class App {
   }
 
   async pickFolder(): Promise<void> {
-    await this.#attempt(async () => {
+    await this.attempt(async () => {
       const folder = await this.host.pickFolder("Open a project folder");
       if (folder !== null) await this.openFolder(folder);
     });
   }
 
   async newSession(): Promise<void> {
-    await (this.current && !this.current.tour ? this.openFolder(this.current.folder) : this.pickFolder());
+    const listed = this.library.get(this.current?.id);
+    await (listed && !listed.tour ? this.openFolder(listed.project) : this.pickFolder());
   }
 
   async startTour(): Promise<void> {
-    await this.#attempt(async () => this.adopt(await call(this.host, "_belay/tour/start", {}), null));
+    await this.attempt(async () => this.adopt(await call(this.host, "_belay/tour/start", {})));
   }
 
-  async delete(session: Session): Promise<void> {
-    await call(this.host, "session/delete", { sessionId: session.id });
+  async delete(id: string, discardWork: boolean): Promise<void> {
+    const session = this.session(id);
+    await call(this.host, "session/delete", { sessionId: id, _meta: { belay: { discardWork } } });
     session.draft.take();
     session.queue.keep([]);
-    this.#drop(session.id);
+    this.library.follow({ sessions: [], removed: [id] });
+    this.#drop(id);
   }
 
   answer(approval: Approval, option: PermissionOption | undefined, details: AnswerMeta): void {
@@ -138,10 +167,13 @@ export class App {
   #receive(message: HostMessage): void {
     switch (message.kind) {
       case "notification": {
+        const change = readLibraryChange(message.method, message.params);
+        if (change) this.library.follow(change);
         const read = readNews(message.method, message.params);
         if (!read) break;
+        if (!("sessionUpdate" in read.news) && read.news.kind === "status") this.library.stirred();
         if (!("sessionUpdate" in read.news) && read.news.kind === "closed") this.#drop(read.sessionId);
-        else this.#session(read.sessionId).receive(read.news);
+        else this.session(read.sessionId).receive(read.news);
         break;
       }
       case "approval":
@@ -168,7 +200,9 @@ export class App {
         break;
       case "show": {
         this.#wanted = message.sessionId;
-        const session = this.sessions.get(message.sessionId);
+        const session = this.library.get(message.sessionId)
+          ? this.session(message.sessionId)
+          : this.sessions.get(message.sessionId);
         if (!session) break;
         // A dialog would cover the request that the user came for.
         if (session !== this.current || session.status === "needsYou") this.dialog = null;
@@ -191,15 +225,6 @@ export class App {
     else if (harness.state === "failed" || harness.cause) this.started = true;
   }
 
-  async #list(): Promise<void> {
-    let cursor: string | null | undefined;
-    do {
-      const page = await call(this.host, "session/list", { cursor });
-      for (const info of page.sessions) this.#session(info.sessionId).listed(info);
-      cursor = page.nextCursor;
-    } while (cursor);
-  }
-
   #open(paths: string[]): void {
     this.#toOpen.push(...paths);
     if (this.#synced) void this.#openWaiting();
@@ -215,12 +240,6 @@ export class App {
     }
   }
 
-  #session(id: string): Session {
-    const session = this.sessions.get(id) ?? new Session(this.host, id);
-    this.sessions.set(id, session);
-    return session;
-  }
-
   #drop(id: string): void {
     this.sessions.delete(id);
     if (this.current?.id === id) this.show(null);
@@ -230,7 +249,8 @@ export class App {
     this.approvals = this.approvals.filter((approval) => approval.id !== id);
   }
 
-  async #attempt(work: () => Promise<void>): Promise<void> {
+  /** Shows its failure above the session. */
+  async attempt(work: () => Promise<void>): Promise<void> {
     this.problem = null;
     try {
       await work();

@@ -16,10 +16,8 @@ beforeEach(() => {
 });
 
 async function start(script: ScriptedHost["script"] = {}) {
-  const pages = [
-    { sessions: [{ sessionId: "t", cwd: "/p" }], nextCursor: "2" },
-    { sessions: [{ sessionId: "s", cwd: "/p" }] },
-  ];
+  const info = (id: string) => ({ _meta: { belay: { id, project: "/p" } } });
+  const pages = [{ sessions: [info("t")], nextCursor: "2" }, { sessions: [info("s")] }];
   const host = new ScriptedHost({
     "session/list": (params) => pages[(params as { cursor?: string }).cursor ? 1 : 0],
     "session/load": () => ({}),
@@ -43,7 +41,8 @@ function echo(host: ScriptedHost) {
 test("a restart reopens the last session with its draft", async () => {
   (await start()).session.draft.text = "unsent";
   const { app, session } = await start();
-  expect([session.id, session.draft.text, app.sessions.size]).toEqual(["s", "unsent", 2]);
+  expect([session.id, session.draft.text, app.library.sessions.length]).toEqual(["s", "unsent", 2]);
+  expect([...app.sessions.keys()]).toEqual(["s"]);
 });
 
 test("a withdrawn prompt returns without destroying what was typed since", async () => {
@@ -107,7 +106,7 @@ test("after a crash nothing stale is claimed, and the session is loaded again", 
     { kind: "harness", state: "restarting", cause: "killed" },
   );
   expect([session.coverage, session.canSend, app.approvals]).toEqual([null, false, []]);
-  host.send({ kind: "harness", state: "running", cause: null });
+  host.send({ kind: "harness", state: "running", cause: "killed" });
   await vi.waitUntil(() => session.canSend, { interval: 1 });
   expect([host.paramsOf("session/load").length, app.crash]).toEqual([2, "killed"]);
 });

@@ -1,6 +1,7 @@
 // The modal dialogs, each with what it is about. At most one is open.
 
 import type { ChangedFile, ChangeRef, RestoreRequest } from "../protocol/generated";
+import type { LibraryDialog } from "../sidebar/actions";
 import type { Checkpoint } from "../timeline/rows";
 import type { Session } from "./session.svelte";
 
@@ -17,7 +18,7 @@ export interface Review {
   first?: string;
 }
 
-export type SettingsSection = "models" | "permissions" | "desktop" | "general";
+export type SettingsSection = "models" | "permissions" | "desktop" | "general" | "phone";
 
 export type SetupChange =
   | { kind: "addServer"; session: Session }
@@ -29,7 +30,8 @@ export type OpenDialog =
   /** `explain` fills the Permissions section's box with a command or a path. */
   | { kind: "settings"; section?: SettingsSection; explain?: string }
   | { kind: "palette" }
-  | { kind: "delete"; session: Session }
+  | LibraryDialog
+  | { kind: "search" }
   | { kind: "checkpoints"; session: Session }
   | { kind: "restore"; session: Session; target: Target }
   | { kind: "rewind"; session: Session; checkpoint: Checkpoint }

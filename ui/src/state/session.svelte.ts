@@ -1,12 +1,6 @@
 // One session as the harness reports it. Updates are folded at once and drawn once a frame.
 
-import type {
-  AvailableCommand,
-  NewSessionResponse,
-  PlanEntry,
-  SessionInfo,
-  SessionUpdate,
-} from "@agentclientprotocol/sdk";
+import type { AvailableCommand, NewSessionResponse, PlanEntry, SessionUpdate } from "@agentclientprotocol/sdk";
 import { SvelteMap } from "svelte/reactivity";
 import type { Host } from "../host/host";
 import { call, failureOf, messageOf, metaOf, type News } from "../protocol/client";
@@ -16,7 +10,6 @@ import type {
   Event,
   OpenedMeta,
   QueuedMessage,
-  SessionMeta,
   Spend,
   Status,
   UsageMeta,
@@ -46,8 +39,6 @@ export class Session {
   title = $state<string | null>(null);
   folder = $state("");
   status = $state<Status>("idle");
-  origin = $state<string | null>(null);
-  folderMissing = $state(false);
   updatedAt = $state(Date.now());
   tour = $state(false);
 
@@ -98,17 +89,6 @@ export class Session {
     this.queue = new Queue(host, id);
     this.effects = new Effects(host, id);
     this.setup = new Setup(host, id);
-  }
-
-  listed(info: SessionInfo): void {
-    const meta = metaOf<SessionMeta>(info);
-    this.folder = info.cwd;
-    this.title = info.title ?? null;
-    if (info.updatedAt) this.updatedAt = Date.parse(info.updatedAt);
-    if (!meta) return;
-    if (this.link !== "open") this.status = meta.status;
-    this.origin = meta.origin;
-    this.folderMissing = meta.folderMissing;
   }
 
   opened(answer: Omit<NewSessionResponse, "sessionId">): void {
