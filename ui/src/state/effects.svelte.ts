@@ -25,7 +25,7 @@ export class Effects {
 
   /** Asks once at a time, however often the files move. */
   async refreshChanges(): Promise<void> {
-    if (!this.stale || this.#asking) return;
+    if (!this.stale || this.#asking || !this.host.offers("_belay/changes/list")) return;
     this.stale = false;
     this.#asking = true;
     try {
