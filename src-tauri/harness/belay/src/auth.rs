@@ -4,7 +4,7 @@ use std::error::Error;
 use std::io::{BufRead, IsTerminal, Read, Write};
 
 use belay_agent::Connections;
-use belay_protocol::{Connection, ConnectionRef, ConnectionTest, Header, SavedConnection, Server};
+use belay_protocol::{Connection, ConnectionRef, ConnectionTest, Header, ProviderInfo, SavedConnection, Server};
 use clap::{Args, Subcommand};
 use futures::FutureExt;
 
@@ -16,6 +16,8 @@ const MAX_SECRET_BYTES: u64 = 16 << 10;
 pub enum Action {
     /// Show the connections and their models; * marks the default
     List,
+    /// Set up a model by answering a few questions
+    Login,
     /// Test a model and save it as the default. The key is asked for, or read from standard input
     Add(Box<New>),
     /// Send a tiny request to each model of a connection, or of all
@@ -28,7 +30,7 @@ pub enum Action {
     },
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct New {
     /// anthropic, openai, gemini, openrouter, azure, bedrock, ollama, lm-studio, llama-cpp, vllm or openai-compatible
     provider: String,
@@ -67,15 +69,55 @@ pub fn run(action: Option<Action>) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     match action.unwrap_or(Action::List) {
         Action::List => list(&settings.connections, settings.default_choice.as_deref()),
+        Action::Login => runtime.block_on(add(&connections, interview(&settings.providers)?, &settings.connections)),
         Action::Add(new) => runtime.block_on(add(&connections, *new, &settings.connections)),
         Action::Test { name } => runtime.block_on(test_all(&connections, &settings.connections, name.as_deref())),
         Action::Remove { name, model } => runtime.block_on(remove(&connections, ConnectionRef { name, model })),
     }
 }
 
+/// Whether there is no model at all, and nothing wrong with the settings that would explain it.
+pub fn is_needed() -> bool {
+    let settings = belay_credentials::create_data_folder().map(|folder| Connections::new(folder).settings());
+    settings.is_ok_and(|settings| settings.problem.is_none() && settings.default_choice.is_none())
+}
+
+fn interview(providers: &[ProviderInfo]) -> Result<New> {
+    if !std::io::stdin().is_terminal() {
+        return Err("There is no terminal to ask on. Use: belay auth add PROVIDER".into());
+    }
+    say("Belay needs a model. Which provider or server is it on?")?;
+    let provider = &providers[choose(&providers.iter().map(|provider| &*provider.label).collect::<Vec<_>>())?];
+    let base_url = match &provider.base_url {
+        Some(usual) => Some(ask(&format!("Base URL (Enter for {usual}):"))?).filter(|typed| !typed.is_empty()),
+        None => Some(ask(&format!("Base URL, such as {}:", provider.example_url))?),
+    };
+    Ok(New { provider: provider.id.clone(), base_url, ..New::default() })
+}
+
+/// The index of the one that the user gives by its number or its name.
+fn choose(names: &[&str]) -> Result<usize> {
+    names.iter().zip(1..).try_for_each(|(name, number)| say(&format!("{number:>4}. {name}")))?;
+    loop {
+        let typed = ask("Number or name:")?;
+        let by_number = typed.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
+        let by_name = names.iter().position(|name| name.eq_ignore_ascii_case(&typed));
+        if let Some(index) = by_name.or(by_number).filter(|index| *index < names.len()) {
+            return Ok(index);
+        }
+    }
+}
+
+/// One line from the terminal.
+pub fn ask(question: &str) -> std::io::Result<String> {
+    write!(std::io::stderr(), "{question} ")?;
+    let line = std::io::stdin().lines().next().ok_or_else(|| std::io::Error::other("No answer was given."))??;
+    Ok(line.trim().to_owned())
+}
+
 fn list(all: &[SavedConnection], default: Option<&str>) -> Result<()> {
     if all.is_empty() {
-        return say("No model is set up. Add one with: belay auth add PROVIDER");
+        return say("No model is set up. Add one with `belay auth login`, or: belay auth add PROVIDER");
     }
     for saved in all {
         let key = if saved.uses_key { ", key in the keychain" } else { "" };
@@ -112,7 +154,7 @@ async fn add(connections: &Connections, new: New, all: &[SavedConnection]) -> Re
     };
     let model = match new.model {
         Some(model) => model,
-        None => only_model(&test(connections, trial(None)).await?)?,
+        None => pick_model(&test(connections, trial(None)).await?)?,
     };
     let server = test(connections, trial(Some(model.clone()))).await?;
     let listed = server.models.iter().find(|listed| listed.id == model);
@@ -150,10 +192,13 @@ fn headers(new: &New) -> Result<Vec<Header>> {
     Ok(headers)
 }
 
-fn only_model(server: &Server) -> Result<String> {
+fn pick_model(server: &Server) -> Result<String> {
+    let has_terminal = std::io::stdin().is_terminal();
     match &server.models[..] {
         [only] => Ok(only.id.clone()),
+        [] if has_terminal => Ok(ask("The server lists no model. Its name:")?),
         [] => Err("The server lists no model. Name one with --model.".into()),
+        many if has_terminal => Ok(many[choose(&many.iter().map(|model| &*model.id).collect::<Vec<_>>())?].id.clone()),
         many => {
             let ids: Vec<_> = many.iter().map(|model| model.id.escape_debug().to_string()).collect();
             Err(format!("Choose one of these with --model:\n{}", ids.join("\n")).into())
@@ -222,5 +267,5 @@ fn secret(label: &str) -> Result<Option<String>> {
 
 /// Unlike `println!`, this does not panic when the reader has gone.
 fn say(line: &str) -> Result<()> {
-    Ok(writeln!(std::io::stdout(), "{line}")?)
+    Ok(writeln!(std::io::stdout(), "{}", crate::chat::draw::harmless(line))?)
 }

@@ -92,6 +92,12 @@ impl Environment {
         path.map(|(_, value)| value.to_string_lossy().into_owned()).unwrap_or_default()
     }
 
+    /// What turns another program's environment into one fit for a command. It can only empty a key, not remove it.
+    pub(crate) fn overrides(&self) -> Vec<(String, String)> {
+        let keys = self.0.hidden.iter().map(String::as_str).chain(["BELAY_API_KEY"]).map(|name| (name, ""));
+        keys.chain(UNATTENDED.iter().copied()).map(|(name, value)| (name.to_owned(), value.to_owned())).collect()
+    }
+
     pub(crate) async fn variables(&self) -> &Variables {
         match self.wall() {
             Some(wall) => self.0.complete.get_or_init(|| wall.variables()).await,

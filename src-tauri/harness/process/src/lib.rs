@@ -3,6 +3,7 @@
 //! A child never shares the harness's input, output or terminal.
 
 mod appimage;
+mod elsewhere;
 mod environment;
 mod git;
 mod jobs;
@@ -21,6 +22,7 @@ use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
+pub use elsewhere::Invocation;
 pub use environment::Environment;
 pub use git::{Git, GitError};
 pub use jobs::{Job, Jobs};

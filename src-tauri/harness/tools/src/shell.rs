@@ -4,7 +4,7 @@ use std::io::ErrorKind;
 use std::time::Duration;
 
 use belay_permissions::Action;
-use belay_process::{Command, Ending, Job, Jobs, Obstacle, Outcome, Sandbox};
+use belay_process::{Command, Ending, Invocation, Job, Jobs, Obstacle, Outcome, Sandbox};
 use tokio_util::sync::CancellationToken;
 
 use crate::arguments::Arguments;
@@ -78,17 +78,18 @@ impl Shell {
         on_output: impl FnMut(&str),
         cancel: &CancellationToken,
     ) -> Result<ShellOutput> {
-        let command = Command {
-            line: &self.command,
-            folder: &self.folder.resolved,
-            time_limit: Duration::from_secs(self.seconds as u64),
-            keep_running: self.in_background,
-            sandbox,
-        };
-        let outcome = match jobs.run(command, on_output, cancel).await {
-            Ok(outcome) => outcome,
-            Err(error) => return Err(self.not_started(&error).await),
-        };
+        match jobs.run(self.as_command(sandbox), on_output, cancel).await {
+            Ok(outcome) => Ok(self.report(outcome, jobs).await),
+            Err(error) => Err(self.not_started(&error).await),
+        }
+    }
+
+    /// How another program would run it. `None` if it is to stay in the background, where only Belay keeps jobs.
+    pub fn invocation(&self, jobs: &Jobs) -> Option<Invocation> {
+        (!self.in_background).then(|| Invocation::new(self.as_command(None), jobs.environment()))
+    }
+
+    pub async fn report(&self, outcome: Outcome, jobs: &Jobs) -> ShellOutput {
         let mut notes = vec![self.describe(outcome.ending)];
         notes.extend(hint(&outcome, jobs).await);
         notes.extend(outcome.obstacle.map(|obstacle| obstacle.note().to_owned()));
@@ -99,12 +100,17 @@ impl Shell {
             outcome.output.trim_end_matches(['\r', '\n'])
         };
         let text = format!("{output}\n[{}]", notes.join(" "));
-        Ok(ShellOutput {
-            text,
-            ending: outcome.ending,
-            left_running: outcome.job.is_some(),
-            obstacle: outcome.obstacle,
-        })
+        ShellOutput { text, ending: outcome.ending, left_running: outcome.job.is_some(), obstacle: outcome.obstacle }
+    }
+
+    fn as_command<'a>(&'a self, sandbox: Option<&'a Sandbox>) -> Command<'a> {
+        Command {
+            line: &self.command,
+            folder: &self.folder.resolved,
+            time_limit: Duration::from_secs(self.seconds as u64),
+            keep_running: self.in_background,
+            sandbox,
+        }
     }
 
     pub(crate) fn parse(arguments: &Arguments) -> Result<Call> {

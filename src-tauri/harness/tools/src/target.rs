@@ -19,6 +19,8 @@ pub(crate) struct Target {
     pub(crate) resolved: PathBuf,
     /// Relative to the project if it is in there.
     pub(crate) shown: String,
+    /// What an editor holds of the file, which is then read in place of the disk.
+    pub(crate) unsaved: Option<Vec<u8>>,
 }
 
 impl Target {
@@ -32,7 +34,7 @@ impl Target {
         let shown = slashed(written.strip_prefix(root).unwrap_or(&written));
         let shown = if shown.is_empty() { ".".into() } else { shown };
         match resolve(&written) {
-            Ok(resolved) => Ok(Self { written, resolved, shown }),
+            Ok(resolved) => Ok(Self { written, resolved, shown, unsaved: None }),
             Err(error) => fail(format!("The path {shown:?} cannot be used: {error}.")),
         }
     }
@@ -51,6 +53,9 @@ impl Target {
 
     /// The file's bytes, or `None` if nothing is there.
     pub(crate) fn read(&self) -> Result<Option<Vec<u8>>> {
+        if self.unsaved.is_some() {
+            return Ok(self.unsaved.clone());
+        }
         let shown = &self.shown;
         let too_large = || {
             let limit = FILE_BYTES / 1_000_000;

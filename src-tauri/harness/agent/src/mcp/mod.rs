@@ -19,6 +19,7 @@ use tokio::task::JoinHandle;
 
 pub use self::call::{McpCall, Use};
 pub use self::dispatcher::DISPATCHER;
+pub use self::offer::tags;
 use crate::{Session, Update};
 
 const UNSANDBOXED: &str = "sandbox.json asks for mcpSandboxing, and Belay cannot run a server in its sandbox.";

@@ -102,6 +102,15 @@ impl Session {
     /// It holds from the next call or request, in mid-turn too. An agent holds from the next prompt.
     /// The mode is also remembered for the project.
     pub fn choose(&self, option: &str, value: &str) -> Result<()> {
+        self.choose_for_session(option, value)?;
+        if option == "mode" {
+            let mode = self.state().choices.mode;
+            self.services.journal.set_project_choices(&self.id, &Choices { mode, ..Choices::default() })?;
+        }
+        Ok(())
+    }
+
+    pub fn choose_for_session(&self, option: &str, value: &str) -> Result<()> {
         let offered = self.options().into_iter().find(|offered| offered.id == option);
         let offered = offered.ok_or_else(|| Error::invalid(format!("This session has no option {option:?}.")))?;
         if !offered.values.iter().any(|offered| offered.id == value) {
@@ -113,10 +122,7 @@ impl Session {
         }
         let mut choices = self.state().choices.clone();
         match (option, MODES.iter().find(|(_, id, ..)| *id == value)) {
-            ("mode", Some((mode, ..))) => {
-                choices.mode = *mode;
-                self.services.journal.set_project_choices(&self.id, &Choices { mode: *mode, ..Choices::default() })?;
-            }
+            ("mode", Some((mode, ..))) => choices.mode = *mode,
             ("agent", _) => {
                 choices.agent = Some(value.to_owned());
                 if let Some(agent) = self.setup.agent(value) {

@@ -6,14 +6,14 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
-use super::{Locked, Shared, observe::Extent, resolve};
+use super::{Folder, Locked, Shared, observe::Extent, resolve};
 use crate::{
     ChangeSet, Choices, Content, Error, Gap, Kind, Plan, Result, Status,
     api::At,
     git, paths, platform,
     revert::{
         disk::Disk,
-        intent,
+        intent::{self, Writer},
         steps::{self, Step},
         texts::Made,
     },
@@ -29,8 +29,35 @@ pub enum Edit<'a> {
     RemoveLink,
 }
 
+impl Folder {
+    /// As [`Self::write`], but once the old content is saved, `writer` has another program write the file. What that
+    /// leaves there is the change. If it leaves the file as it was, `new` is written after all.
+    pub fn write_through(
+        &self,
+        owner: &str,
+        label: &str,
+        path: &Path,
+        expected: Option<&[u8]>,
+        new: &[u8],
+        writer: &dyn Fn() -> io::Result<()>,
+    ) -> Result<ChangeSet> {
+        self.shared().edit_by(owner, label, path, Edit::File { expected, new: Some(new) }, Some(&|| writer().at(path)))
+    }
+}
+
 impl Shared {
     pub(super) fn edit(&self, owner: &str, label: &str, given: &Path, edit: Edit<'_>) -> Result<ChangeSet> {
+        self.edit_by(owner, label, given, edit, None)
+    }
+
+    fn edit_by(
+        &self,
+        owner: &str,
+        label: &str,
+        given: &Path,
+        edit: Edit<'_>,
+        writer: Option<Writer<'_>>,
+    ) -> Result<ChangeSet> {
         let path = self.real_path(given)?;
         let locked = self.lock()?;
         let mut disk = Disk::new(&self.tree.root);
@@ -66,7 +93,7 @@ impl Shared {
                 .at(given);
         }
         let draft = Draft { owner, label, kind: Kind::Edit, context: Context::at(git::head(&self.tree.root)) };
-        self.write_steps(&locked, &draft, &steps, &made)
+        self.write_steps(&locked, &draft, &steps, &made, writer)
     }
 
     pub(super) fn apply(&self, plan: &Plan, choices: &Choices, owner: &str, label: &str) -> Result<ChangeSet> {
@@ -75,13 +102,20 @@ impl Shared {
         let context = Context { reverts: plan.detail.sets.clone(), ..Context::at(git::head(root)) };
         let draft = Draft { owner, label, kind: Kind::Revert, context };
         let steps = steps::chosen(plan, choices, &mut Disk::new(root))?;
-        self.write_steps(&locked, &draft, &steps, &plan.detail.made).map_err(|error| match error {
+        self.write_steps(&locked, &draft, &steps, &plan.detail.made, None).map_err(|error| match error {
             Error::Changed { path } => Error::StalePlan { path: paths::key_of(root, &path) },
             error => error,
         })
     }
 
-    fn write_steps(&self, locked: &Locked, draft: &Draft<'_>, steps: &[Step], made: &Made) -> Result<ChangeSet> {
+    fn write_steps(
+        &self,
+        locked: &Locked,
+        draft: &Draft<'_>,
+        steps: &[Step],
+        made: &Made,
+        writer: Option<Writer<'_>>,
+    ) -> Result<ChangeSet> {
         let tree = &self.tree;
         // What others did in these folders comes first in time, and must not be mistaken for part of this write.
         let mut dirs = BTreeSet::new();
@@ -95,7 +129,7 @@ impl Shared {
         if !dirs.is_empty() && tree.root.exists() && tree.db.read(|db| index::is_ready(db, tree.id))? {
             self.observe(locked, Extent::Dirs(dirs))?;
         }
-        let set = intent::carry_out(tree, locked, draft, steps, made)?;
+        let set = intent::carry_out(tree, locked, draft, steps, made, writer)?;
         if self.board.status() == Status::Full {
             // The write is done and logged, whether or not the count can be read.
             _ = self.post_full();

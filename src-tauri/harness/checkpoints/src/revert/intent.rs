@@ -20,8 +20,18 @@ use crate::{
     },
 };
 
+/// Another program, which takes the steps in Belay's place.
+pub type Writer<'a> = &'a dyn Fn() -> Result<()>;
+
 /// Fails with `Changed`, having written nothing, if a step's `before` is not what the disk holds.
-pub fn carry_out(tree: &Tree, locked: &Locked, draft: &Draft<'_>, steps: &[Step], made: &Made) -> Result<ChangeSet> {
+pub fn carry_out(
+    tree: &Tree,
+    locked: &Locked,
+    draft: &Draft<'_>,
+    steps: &[Step],
+    made: &Made,
+    writer: Option<Writer<'_>>,
+) -> Result<ChangeSet> {
     let db = &tree.db;
     let (mut disk, mut packer, mut unsaved) = (Disk::new(&tree.root), Packer::default(), Unsaved::default());
     for step in steps {
@@ -46,12 +56,9 @@ pub fn carry_out(tree: &Tree, locked: &Locked, draft: &Draft<'_>, steps: &[Step]
     })?;
     let mut write = Write { tree, id, steps, texts: Texts::new(db, made) };
     let synced = if draft.kind == Kind::Revert && !steps.is_empty() { db.sync() } else { Ok(()) };
-    let logged = synced.and_then(|()| write.perform(steps, OnFailure::Stop)).and_then(|()| {
-        let done: Vec<_> = write.as_done().collect();
-        match steps.iter().zip(&done).find(|(step, done)| !done.after.is_like(step.after)) {
-            Some((step, _)) => Err(Error::Changed { path: step.path.clone() }),
-            None => write.log(&done),
-        }
+    let logged = synced.and_then(|()| match writer {
+        Some(writer) => writer().and_then(|()| write.adopt()),
+        None => write.perform(steps, OnFailure::Stop).and_then(|()| write.confirm()),
     });
     logged.map_err(|cause| match write.roll_back() {
         Ok(Some(left)) => Error::Halfway { applied: left.id, cause: Box::new(cause) },
@@ -88,6 +95,31 @@ impl Write<'_> {
             files::remove_staged(steps, self.id);
         }
         result
+    }
+
+    fn confirm(&self) -> Result<ChangeSet> {
+        let done: Vec<_> = self.as_done().collect();
+        match self.steps.iter().zip(&done).find(|(step, done)| !done.after.is_like(step.after)) {
+            Some((step, _)) => Err(Error::Changed { path: step.path.clone() }),
+            None => self.log(&done),
+        }
+    }
+
+    /// Takes the steps that a [`Writer`] left, and logs what it wrote, which it may have formatted.
+    fn adopt(&mut self) -> Result<ChangeSet> {
+        self.perform(&self.remaining(Step::clone), OnFailure::Stop)?;
+        let db = &self.tree.db;
+        let (mut disk, mut packer, mut unsaved) = (Disk::new(&self.tree.root), Packer::default(), Unsaved::default());
+        let mut done: Vec<_> = self.as_done().collect();
+        for step in &mut done {
+            if let (now @ State::File { .. }, bytes) = disk.look(&step.path) {
+                packer.add(db, bytes)?;
+                step.after = now;
+            }
+        }
+        unsaved.push(db, packer.take(db)?)?;
+        db.write(|db| unsaved.commit(db))?;
+        self.log(&done)
     }
 
     /// The steps as the disk shows them to have gone.

@@ -81,6 +81,11 @@ pub(super) fn selects(selector: &str, id: &str, tags: &[&str]) -> bool {
     ids.iter().chain(tags).any(|name| pattern.matches(name))
 }
 
+/// As [`selects`], for a name on a command line, which may be of any version of Kiro.
+pub fn names_tool(name: &str, id: &str, tags: &[&str]) -> bool {
+    selects(modern(name, true), id, tags)
+}
+
 /// The present selector for a name that an older Kiro used. In a 2.x file `fs_write` means every edit.
 pub(super) fn modern(name: &str, is_2x: bool) -> &str {
     match &*name.to_lowercase() {

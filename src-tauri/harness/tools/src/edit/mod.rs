@@ -48,7 +48,19 @@ pub struct Proposal {
     pub fingerprint: Option<Fingerprint>,
 }
 
+/// The bytes of a file that holds `disk`, were it to hold `text`: its byte-order mark and its line endings are kept.
+pub fn as_saved(disk: &[u8], text: &str) -> Vec<u8> {
+    Document::new(disk).map_or_else(|| text.into(), |document| document.encode(&splice::rewrite(&document.body, text)))
+}
+
 impl Edit {
+    /// Edits what `unsaved` gives for the file, if anything, instead of what is on disk.
+    #[must_use]
+    pub fn over(mut self, unsaved: impl FnOnce(&Path) -> Option<Vec<u8>>) -> Self {
+        self.target.unsaved = unsaved(self.path());
+        self
+    }
+
     /// The resolved path, under which to look up what the model has seen.
     pub fn path(&self) -> &Path {
         if let Kind::Delete(Some(link)) = &self.kind { link } else { &self.target.resolved }
@@ -148,7 +160,7 @@ impl Edit {
     fn editable<'a>(&self, bytes: &'a [u8]) -> Result<Document<'a>> {
         let shown = &self.target.shown;
         // An atomic replace would succeed regardless, and overrule whoever protected the file.
-        if self.target.metadata()?.permissions().readonly() {
+        if self.target.metadata().is_ok_and(|found| found.permissions().readonly()) {
             return fail(format!("{shown} is read-only, so nothing was written."));
         }
         Document::new(bytes).ok_or_else(|| ToolError(format!("{shown} is a binary file; only text can be edited.")))

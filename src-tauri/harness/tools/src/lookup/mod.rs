@@ -54,6 +54,15 @@ pub struct Output {
 }
 
 impl Lookup {
+    /// A `read_file` reads what `unsaved` gives for its file, if anything, instead of what is on disk.
+    #[must_use]
+    pub fn over(mut self, unsaved: impl FnOnce(&Path) -> Option<Vec<u8>>) -> Self {
+        if matches!(self.kind, Kind::Read { .. }) {
+            self.target.unsaved = unsaved(&self.target.resolved);
+        }
+        self
+    }
+
     /// Blocks. `filter` is asked about all that a search meets below the path that the gate judged.
     pub fn run(&self, filter: &Filter<'_>, cancel: &CancellationToken) -> Result<Output> {
         self.target.check_unmoved()?;
