@@ -105,6 +105,11 @@ impl Snapshot {
         &self.rules.layout.project.resolved
     }
 
+    /// The project that a session's worktree was made from, resolved.
+    pub fn origin(&self) -> Option<&Path> {
+        self.rules.layout.origin.as_ref().map(|origin| &*origin.resolved)
+    }
+
     /// The home folder, resolved.
     pub fn home(&self) -> Option<&Path> {
         self.rules.layout.home.as_ref().map(|home| &*home.resolved)

@@ -84,6 +84,7 @@ impl Confinement {
         repository.retain(|folder| rules.home().is_none_or(|home| !home.starts_with(folder)));
         sandbox.readable = [repository, rules.readable_outside()].concat();
         sandbox.veiled = personal_folders(&sandbox.project, rules.home());
+        sandbox.veiled.extend(rules.origin().map(Path::to_owned));
         sandbox.veiled.retain(|folder| !sandbox.readable.iter().any(|open| folder.starts_with(open)));
         match &state.baseline {
             // A job may just have written an ignore file that takes lines back.

@@ -41,6 +41,8 @@ pub(crate) fn literal(path: &Path) -> String {
 pub(crate) struct Subject {
     exact: Spelling,
     folded: Spelling,
+    /// Folded too: the same file in the project that a worktree was made from, or the other way round.
+    twin: Option<Spelling>,
 }
 
 struct Spelling {
@@ -51,10 +53,18 @@ struct Spelling {
 
 impl Subject {
     pub(crate) fn new(path: &Path, layout: &Layout) -> Self {
-        let whole = slashed(path);
-        let inner = layout.project.relative(path).map_or_else(|| whole.trim_start_matches('/').into(), slashed);
-        let spelling = |whole: String, inner: &str| Spelling { inner: whole.len().saturating_sub(inner.len()), whole };
-        Self { folded: spelling(whole.to_lowercase(), &inner.to_lowercase()), exact: spelling(whole, &inner) }
+        let spell = |path: &Path, inner: Option<&Path>, fold: fn(String) -> String| {
+            let whole = fold(slashed(path));
+            let inner = inner.map_or_else(|| whole.trim_start_matches('/').len(), |inner| fold(slashed(inner)).len());
+            Spelling { inner: whole.len().saturating_sub(inner), whole }
+        };
+        let (inner, lower) = (layout.project.relative(path), |text: String| text.to_lowercase());
+        let twin = layout.origin.as_ref().and_then(|origin| {
+            let (other, inner) =
+                inner.map(|inner| (origin, inner)).or(Some(&layout.project).zip(origin.relative(path)))?;
+            Some(spell(&other.resolved.join(inner), Some(inner), lower))
+        });
+        Self { exact: spell(path, inner, |text| text), folded: spell(path, inner, lower), twin }
     }
 }
 
@@ -127,7 +137,15 @@ impl PathPattern {
     }
 
     pub(super) fn matches(&self, subject: &Subject) -> bool {
-        let Spelling { whole, inner } = if self.folds { &subject.folded } else { &subject.exact };
+        match self.folds {
+            true => {
+                std::iter::once(&subject.folded).chain(&subject.twin).any(|spelling| self.matches_spelling(spelling))
+            }
+            false => self.matches_spelling(&subject.exact),
+        }
+    }
+
+    fn matches_spelling(&self, Spelling { whole, inner }: &Spelling) -> bool {
         let rest_matches = |below: &str| self.rest.as_ref().is_none_or(|rest| rest.matches(below, self.folds));
         if self.bases.is_empty() {
             return rest_matches(whole.get(*inner..).unwrap_or(whole));

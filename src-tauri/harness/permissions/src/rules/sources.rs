@@ -122,6 +122,7 @@ fn find(places: &Places) -> (Arc<Layout>, Vec<ScopeFile>) {
         (Scope::User, layout.kiro.as_ref().map(|kiro| kiro.written.join("settings"))),
         (Scope::Workspace, layout.workspace_folder()),
         (Scope::Repository, (!is_global).then(|| project_kiro.join("settings"))),
+        (Scope::Repository, layout.origin.as_ref().map(|origin| origin.resolved.join(".kiro").join("settings"))),
     ];
     let paths = folders.into_iter().filter_map(|(scope, folder)| Some((scope, folder?)));
     let paths = paths.flat_map(|(scope, folder)| FILE_NAMES.map(|name| (scope, folder.join(name))));
