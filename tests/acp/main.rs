@@ -10,6 +10,7 @@ mod connecting;
 mod crashes;
 #[cfg(target_os = "linux")]
 mod faults;
+mod history;
 mod hooks;
 mod library;
 mod mcp;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use belay_protocol::{AnswerMeta, ApprovalMeta, CallMeta, Event, PromptMeta, UsageMeta};
+use belay_protocol::{AnswerMeta, ApprovalMeta, CallMeta, Event, PageStart, PromptMeta, UsageMeta};
 use futures::future::BoxFuture;
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +15,10 @@ pub trait Client: Send + Sync {
     fn can_reset(&self) -> bool;
     /// Its connection has ended for good.
     fn is_gone(&self) -> bool {
+        false
+    }
+    /// Whether a replay is of the newest page only, since it asks for the others when it needs them.
+    fn takes_pages(&self) -> bool {
         false
     }
     /// Dropping the future withdraws the question. It never resolves if the client goes without answering.
@@ -53,6 +57,15 @@ pub enum Update {
     Commands(Vec<SlashCommand>),
     Plan(Vec<Step>),
     Event(Event),
+}
+
+/// A stretch of a session's timeline.
+#[derive(Default)]
+pub struct Page {
+    pub start: PageStart,
+    /// The first entry after it.
+    pub next: belay_journal::EntryId,
+    pub updates: Vec<Update>,
 }
 
 /// A tool call as the user sees it.

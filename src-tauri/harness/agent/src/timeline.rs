@@ -9,6 +9,14 @@ use crate::{CallView, Update};
 
 /// A reply's text is left out unless `replayed`, since a live one has been streamed.
 pub fn updates(saved: &Saved, replayed: bool) -> Vec<Update> {
+    let mut updates = content(saved, replayed);
+    if !updates.is_empty() || matches!(saved.body, Entry::Reply(_)) {
+        updates.push(Update::Event(Event::Saved { entry: saved.id, abridged: false }));
+    }
+    updates
+}
+
+fn content(saved: &Saved, replayed: bool) -> Vec<Update> {
     let event = match &saved.body {
         Entry::Prompt(prompt) | Entry::Steered(prompt) => {
             let (steered, attachments) = (matches!(saved.body, Entry::Steered(_)), prompt.attachments.clone());

@@ -4,6 +4,7 @@
 
 mod changes;
 mod context;
+mod history;
 mod library;
 mod mcp;
 mod methods;
@@ -17,6 +18,7 @@ mod setup;
 
 pub use changes::*;
 pub use context::*;
+pub use history::*;
 pub use library::*;
 pub use mcp::*;
 pub use methods::*;
@@ -30,6 +32,7 @@ pub use setup::*;
 
 areas! {
     changes,
+    history,
     library,
     mcp,
     permissions,

@@ -41,6 +41,10 @@ wire! {
         Status { status: Status, title: Option<String>, folder: String },
         /// Forget the timeline: a replay follows. Every `session/load` starts with one.
         Reset,
+        /// The replay is of the newest page only. This and `saved` go to clients that asked for pages.
+        Page(PageStart),
+        /// What has come since the last of these is this entry. An `abridged` call lacks its output and its diff's lines.
+        Saved { entry: i64, abridged: bool },
         /// The replay is complete.
         Replayed,
         /// More output of a running command. The call's last update replaces all of it.

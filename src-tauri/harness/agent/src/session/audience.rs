@@ -11,6 +11,8 @@ use crate::{Client, Result, Update, outbox, restore, timeline};
 
 /// The login shell is asked for its variables before any command needs them, but after a prompt sent at once.
 const LOGIN_SHELL_DELAY: Duration = Duration::from_millis(50);
+/// Time for the answer to `session/load` to leave, since reading holds up the thread that sends it.
+const READING_DELAY: Duration = Duration::from_millis(20);
 
 impl Session {
     /// Mends the session if it needs it, shows it to `client` (with its history or not), and keeps it informed.
@@ -24,16 +26,10 @@ impl Session {
         });
         if !self.is_busy() {
             self.refresh_setup().await;
-            match self.drive().await {
-                Ok(_driving) => self.publish_status(),
-                // Another process's turn can be read as far as it has come.
-                Err(error) if error.code == FailureCode::Busy => self.catch_up()?,
-                Err(error) => return Err(error),
-            }
         }
-        self.measure_window();
         self.compaction_settings();
-        {
+        if !(with_history && client.takes_pages() && self.show_unread(&client)?) {
+            self.read_journal().await?;
             let mut state = self.state();
             self.replay(&state, client.as_ref(), with_history)?;
             state.add(client.clone());
@@ -44,6 +40,48 @@ impl Session {
             Err(error) => Event::Coverage(restore::no_coverage(error.message)),
         };
         client.update(&self.id, &Update::Event(event));
+        Ok(())
+    }
+
+    /// Shows the newest page of a long session at once, and reads the rest a moment later. False for any other.
+    fn show_unread(self: &Arc<Self>, client: &Arc<dyn Client>) -> Result<bool> {
+        let mut state = self.state();
+        if state.conversation.head != 0 || state.turn.is_some() {
+            return Ok(false);
+        }
+        let head = self.services.journal.head(&self.id)?;
+        let page = self.page_up_to(head)?;
+        if page.start.first == 0 {
+            return Ok(false);
+        }
+        let send = |update: Update| client.update(&self.id, &update);
+        [Event::Reset, Event::Page(page.start)].map(Update::Event).into_iter().chain(page.updates).for_each(send);
+        [Update::Event(Event::Replayed), self.status_update(&state)].into_iter().for_each(send);
+        state.add(client.clone());
+
+        let (session, client) = (self.clone(), client.clone());
+        tokio::spawn(async move {
+            tokio::time::sleep(READING_DELAY).await;
+            let completed = session.read_journal().await.and_then(|()| {
+                let state = session.state();
+                session.replay(&state, client.as_ref(), state.conversation.head != head)
+            });
+            completed.unwrap_or_else(|error| session.announce_problem(error.message));
+        });
+        Ok(true)
+    }
+
+    /// Catches up with the journal, and mends what a crash left. A running turn has done both.
+    async fn read_journal(self: &Arc<Self>) -> Result<()> {
+        if !self.is_busy() {
+            match self.drive().await {
+                Ok(_driving) => self.publish_status(),
+                // Another process's turn can be read as far as it has come.
+                Err(error) if error.code == FailureCode::Busy => self.catch_up()?,
+                Err(error) => return Err(error),
+            }
+        }
+        self.measure_window();
         Ok(())
     }
 
@@ -123,11 +161,20 @@ impl Session {
     pub(super) fn replay(&self, state: &State, client: &dyn Client, with_history: bool) -> Result<()> {
         let send = |update: &Update| client.update(&self.id, update);
         if with_history {
-            let path = self.services.journal.path(&self.id, state.conversation.head)?;
-            send(&Update::Event(Event::Reset));
-            path.iter().flat_map(|saved| timeline::updates(saved, true)).for_each(|update| send(&update));
+            let head = state.conversation.head;
+            if client.takes_pages() {
+                let page = self.page_up_to(head)?;
+                [Event::Reset, Event::Page(page.start)].map(Update::Event).iter().chain(&page.updates).for_each(send);
+            } else {
+                let path = self.services.journal.path(&self.id, head)?;
+                send(&Update::Event(Event::Reset));
+                path.iter().flat_map(|saved| timeline::updates(saved, true)).for_each(|update| send(&update));
+            }
             state.unsaved.iter().for_each(send);
             send(&Update::Event(Event::Replayed));
+        }
+        if client.takes_pages() && !state.conversation.plan.is_empty() {
+            send(&Update::Plan(state.conversation.plan.clone()));
         }
         if state.conversation.head != 0 {
             send(&state.usage());

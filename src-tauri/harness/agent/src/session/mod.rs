@@ -3,6 +3,7 @@
 mod asking;
 mod audience;
 mod choices;
+mod history;
 mod jobs;
 mod queue;
 mod recovery;

@@ -30,6 +30,7 @@ pub struct Peer {
 #[derive(Clone, Copy, Default)]
 struct Abilities {
     extensions: ClientExtensions,
+    pages: bool,
     notices: bool,
     compaction: bool,
     questions: mcp::Questions,
@@ -52,7 +53,7 @@ impl Peer {
         let compaction = capabilities.session.as_ref().is_some_and(|session| session.compaction.is_some());
         let (extensions, questions) =
             (from_meta(capabilities.meta.as_ref()), mcp::Questions::of(capabilities.elicitation.as_ref()));
-        *self.abilities.lock() = Abilities { extensions, notices, compaction, questions };
+        *self.abilities.lock() = Abilities { extensions, pages: false, notices, compaction, questions };
     }
 
     /// A send fails only when the client has gone, which the session outlives.
@@ -73,6 +74,11 @@ impl Peer {
             SessionUpdate::AgentMessageChunk(ContentChunk::new(format!("\n\n> Belay: {message}\n\n").into()))
         };
         self.send(session, update);
+    }
+
+    pub fn send_pages(&self) {
+        let mut abilities = self.abilities.lock();
+        abilities.pages = abilities.extensions.events;
     }
 
     pub fn takes_events(&self) -> bool {
@@ -132,6 +138,7 @@ impl Client for Peer {
             // A plain client already shows the prompt that it sent.
             (Update::Prompt { replayed: false, meta, .. }, false)
                 if !meta.steered && self.prompting.lock().remove(session) => {}
+            (Update::Event(Event::Saved { .. }), _) if !self.takes_pages() => {}
             (Update::Event(event), true) => {
                 self.notify(SESSION_EVENT, SessionEvent { session_id: session.to_owned(), event: event.clone() });
             }
@@ -170,6 +177,10 @@ impl Client for Peer {
 
     fn is_gone(&self) -> bool {
         self.connection.is_incoming_closed()
+    }
+
+    fn takes_pages(&self) -> bool {
+        self.abilities.lock().pages
     }
 
     fn approve(&self, session: &str, asked: &Approval) -> BoxFuture<'static, Answer> {

@@ -21,6 +21,7 @@ impl Link {
             self.agent.keep(session.id())?;
         }
         self.agent.tidy();
+        self.note_paging(request.meta.as_ref());
         let (options, meta) = self.open(&session, false, request.mcp_servers).await?;
         Ok(NewSessionResponse::new(session.id().to_owned()).config_options(options).meta(meta))
     }
@@ -28,6 +29,7 @@ impl Link {
     pub(super) async fn load(self, request: LoadSessionRequest) -> Result<LoadSessionResponse> {
         let session = self.agent.session(&request.session_id.0)?;
         apply_presets(&session, request.meta.as_ref())?;
+        self.note_paging(request.meta.as_ref());
         let (options, meta) = self.open(&session, true, request.mcp_servers).await?;
         Ok(LoadSessionResponse::new().config_options(options).meta(meta))
     }
@@ -107,6 +109,12 @@ impl Link {
                 Some(StopCause::Cancelled | StopCause::Interrupted | StopCause::Failed) => StopReason::Cancelled,
             }))
         })
+    }
+
+    fn note_paging(&self, meta: Option<&Meta>) {
+        if super::from_meta::<belay_protocol::OpenMeta>(meta).paged {
+            self.peer.send_pages();
+        }
     }
 
     async fn open(

@@ -1,5 +1,6 @@
 //! The extension methods, each handed to the agent.
 
+mod history;
 mod library;
 mod permissions;
 mod remote;
@@ -15,8 +16,16 @@ use super::{Link, Refusal, Result, Work};
 
 type Route = fn(Link, Value) -> Result<Work>;
 
-const AREAS: &[fn(&str) -> Option<Route>] =
-    &[library::route, permissions::route, remote::route, restore::route, session::route, settings::route, setup::route];
+const AREAS: &[fn(&str) -> Option<Route>] = &[
+    library::route,
+    history::route,
+    permissions::route,
+    remote::route,
+    restore::route,
+    session::route,
+    settings::route,
+    setup::route,
+];
 
 impl Link {
     pub(super) fn extension(self, method: &str, params: Value) -> Result<Work> {
