@@ -116,8 +116,9 @@ fn safe_link(text: &str) -> Option<Url> {
 }
 
 #[tauri::command]
-async fn open_file(path: PathBuf) -> Result<(), String> {
-    let open = move || crate::editor::open(&path).map_err(|cause| format!("Cannot open {}: {cause}", path.display()));
+async fn open_file(path: PathBuf, line: Option<u32>) -> Result<(), String> {
+    let open =
+        move || crate::editor::open(&path, line).map_err(|cause| format!("Cannot open {}: {cause}", path.display()));
     tauri::async_runtime::spawn_blocking(open).await.map_err(|error| error.to_string())?
 }
 

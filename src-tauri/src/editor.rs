@@ -1,30 +1,43 @@
 //! Opens a file as text, or shows a folder. A file's own type never chooses the program, so nothing in it is run.
 
+mod known;
+
 use std::io;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+/// `CREATE_NO_WINDOW`: several editors are started by a batch file.
+#[cfg(windows)]
+const NO_CONSOLE: u32 = 0x0800_0000;
+
 /// Blocks until the editor has been started.
-pub fn open(path: &Path) -> io::Result<()> {
+pub fn open(path: &Path, line: Option<u32>) -> io::Result<()> {
     // Any other could be taken for an option.
     if !path.is_absolute() {
         return Err(io::Error::other("it is not a full path"));
     }
     match path.metadata()? {
         found if found.is_dir() => show_folder(path),
-        found if found.is_file() => edit(path),
+        found if found.is_file() => match known::command(path, line, &desktop_editor()) {
+            Some(mut editor) => start(&mut editor),
+            None => edit(path),
+        },
         _ => Err(io::Error::other("it is neither a file nor a folder")),
     }
+}
+
+/// The desktop entry for plain text. Empty if there is none, as on other systems.
+fn desktop_editor() -> String {
+    let ask = || Command::new("xdg-mime").args(["query", "default", "text/plain"]).output().ok();
+    let said = cfg!(target_os = "linux").then(ask).flatten().map(|output| output.stdout);
+    String::from_utf8_lossy(&said.unwrap_or_default()).trim().to_owned()
 }
 
 /// On a desktop that names no text editor, the file's folder is shown.
 #[cfg(target_os = "linux")]
 fn edit(file: &Path) -> io::Result<()> {
-    let in_editor = || {
-        let editor = Command::new("xdg-mime").args(["query", "default", "text/plain"]).output()?.stdout;
-        launch(Command::new("gtk-launch").arg(String::from_utf8_lossy(&editor).trim()).arg(file))
-    };
-    in_editor().or_else(|error| file.parent().map_or(Err(error), show_folder))
+    launch(Command::new("gtk-launch").arg(desktop_editor()).arg(file))
+        .or_else(|error| file.parent().map_or(Err(error), show_folder))
 }
 
 #[cfg(target_os = "linux")]
@@ -53,6 +66,15 @@ fn edit(file: &Path) -> io::Result<()> {
 fn show_folder(folder: &Path) -> io::Result<()> {
     use std::os::windows::process::CommandExt;
     launch(Command::new("explorer.exe").raw_arg(format!("/select,\"{}\"", folder.display())))
+}
+
+/// An editor that was not running yet may be this very process, so it is not waited for here.
+fn start(editor: &mut Command) -> io::Result<()> {
+    #[cfg(windows)]
+    std::os::windows::process::CommandExt::creation_flags(editor, NO_CONSOLE);
+    let mut child = editor.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+    std::thread::spawn(move || child.wait());
+    Ok(())
 }
 
 fn launch(command: &mut Command) -> io::Result<()> {

@@ -1,12 +1,18 @@
 //! What the user and the agent say to each other besides prompts: steering, attachments, plans, questions and titles.
 
+#[path = "composing.rs"]
+mod composing;
+#[path = "review.rs"]
+mod review;
+
 use scripted_model::{Gate, Reply};
 use serde_json::{Value, json};
 
 use crate::client::choose;
 use crate::world::*;
 
-const PIXEL: &str = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
+pub const PIXEL: &str =
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 
 fn steer(world: &mut World, message: &str, after_turn: bool) -> Value {
     world.call("_session/steer", json!({"message": message, "afterTurn": after_turn})).unwrap()["messageId"].clone()

@@ -1,4 +1,4 @@
-"""Stands in for a screenshot tool: copies a picture, makes a file to say so, and stays to hand it over."""
+"""Stands in for another program: copies some text or else a picture, makes a file to say so, and stays to hand it over."""
 
 import sys
 from pathlib import Path
@@ -10,6 +10,10 @@ from gi.repository import Gdk, GdkPixbuf, Gtk
 
 picture = GdkPixbuf.Pixbuf.new(GdkPixbuf.Colorspace.RGB, False, 8, 640, 400)
 picture.fill(0xC2480FFF)
-Gtk.Clipboard.get(Gdk.SELECTION_CLIPBOARD).set_image(picture)
+clipboard = Gtk.Clipboard.get(Gdk.SELECTION_CLIPBOARD)
+if len(sys.argv) > 2:
+    clipboard.set_text(sys.argv[2], -1)
+else:
+    clipboard.set_image(picture)
 Path(sys.argv[1]).touch()
 Gtk.main()

@@ -157,9 +157,19 @@ impl Desktop {
     /// Has another program copy a picture, which can be pasted for as long as it runs.
     #[track_caller]
     pub fn copy_picture(&self) -> Process {
+        self.copy(None)
+    }
+
+    #[track_caller]
+    pub fn copy_text(&self, text: &str) -> Process {
+        self.copy(Some(text))
+    }
+
+    #[track_caller]
+    fn copy(&self, text: Option<&str>) -> Process {
         let copied = self.home.with_file_name("copied");
-        let owner = Process::start(Command::new("python3").args(["-c", CLIPBOARD]).arg(&copied));
-        wait_until("the picture to be copied", || std::fs::remove_file(&copied).is_ok());
+        let owner = Process::start(Command::new("python3").args(["-c", CLIPBOARD]).arg(&copied).args(text));
+        wait_until("the copy to be made", || std::fs::remove_file(&copied).is_ok());
         owner
     }
 

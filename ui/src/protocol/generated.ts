@@ -159,6 +159,8 @@ path: string, kind: ChangeKind, byCommand: boolean,
  */
 lines: LineCounts | null, };
 
+export type ChangedFiles = { files: Array<ChangedFile>, };
+
 /**
  * The net effect of a session on its files, restores included.
  */
@@ -172,6 +174,11 @@ turns: Array<TurnChanges>,
  */
 lastTurn: Array<ChangedFile>, };
 
+/**
+ * Names the changes of one call, one turn or, with neither, the session.
+ */
+export type ChangesRef = { sessionId: string, checkpointId?: string, toolCallId?: string, };
+
 export type Checkpoint = { id: string, prompt: string, };
 
 export type CheckpointList = { 
@@ -183,6 +190,18 @@ checkpoints: Array<Checkpoint>, };
 export type CheckpointRef = { sessionId: string, checkpointId: string, };
 
 export type Choice = "keep" | "revert" | "partial";
+
+export type Commit = { sessionId: string, paths: Array<string>, message: string, };
+
+export type CommitFiles = { sessionId: string, paths: Array<string>, };
+
+export type CommitMessage = { message: string, };
+
+export type Committed = { 
+/**
+ * The commit's short name.
+ */
+id: string, };
 
 export type Compacted = { success: boolean, };
 
@@ -249,6 +268,11 @@ export type Doubt = { group: string, command: string, why: string, };
 export type Effect = "allow" | "ask" | "deny";
 
 export type Empty = Record<symbol, never>;
+
+/**
+ * An attachment with all that it takes to send it.
+ */
+export type Enclosure = { "kind": "path", path: string, } | { "kind": "text", name: string, text: string, } | { "kind": "image", mimeType: string, data: string, };
 
 /**
  * What ACP has no `session/update` for. Events and updates arrive in one order.
@@ -385,7 +409,26 @@ oldStart: number, newStart: number,
 /**
  * Each starts with a mark: space, `+`, `-`, or `=` for a line of the user's that a restore keeps.
  */
-lines: Array<string>, };
+lines: Array<string>, 
+/**
+ * Only in an answer to `_belay/changes/diff`.
+ */
+now?: HunkNow, };
+
+export type HunkFate = "standing" | "editedSince" | "takenBack";
+
+/**
+ * What has become of a hunk in the file as it is on disk.
+ */
+export type HunkNow = { fate: HunkFate, 
+/**
+ * Where its first line is now, from 1.
+ */
+line: number, 
+/**
+ * Names it in a restore. Absent if it can be taken back only with the whole file.
+ */
+id: string | null, };
 
 /**
  * Pairs one device, within five minutes.
@@ -456,6 +499,17 @@ query: string,
 project?: string, cursor?: string, };
 
 export type LineCounts = { added: number, removed: number, };
+
+export type Lines = { lines: Array<string>, };
+
+/**
+ * Names lines on the new side of a diff.
+ */
+export type LinesRef = { 
+/**
+ * From 1.
+ */
+start: number, count: number, sessionId: string, path: string, checkpointId?: string, toolCallId?: string, };
 
 /**
  * How a new conversation gets at a tool.
@@ -716,9 +770,13 @@ export type QueueEdit = { sessionId: string, messageId: string,
 text?: string, afterTurn?: boolean, };
 
 /**
- * It waits until it enters the conversation. One that a stopped turn left behind waits for the next.
+ * It waits until it enters the conversation. One that a stopped turn or harness left behind waits for the user.
  */
-export type QueuedMessage = { id: string, text: string, afterTurn: boolean, paths: Array<string>, };
+export type QueuedMessage = { id: string, text: string, afterTurn: boolean, 
+/**
+ * It enters no turn until it is edited.
+ */
+held: boolean, paths: Array<string>, attachments: Array<Enclosure>, };
 
 export type RestoreMarker = { restoreId: string, 
 /**
@@ -776,6 +834,10 @@ scope?: Scope, restoreId?: string,
  * Takes back this file alone. With no checkpoint, over the whole session.
  */
 path?: string, 
+/**
+ * Takes back only this hunk of `path`: an id from `_belay/changes/diff` over the same turn, or the session.
+ */
+hunk?: string, 
 /**
  * From the preview. With it, suggestions are followed; without it, doubtful files are kept.
  */
@@ -1107,11 +1169,7 @@ export type Steer = { sessionId: string, message: string,
 /**
  * Wait for the turn's end and start a new one, instead of entering at the next tool boundary.
  */
-afterTurn?: boolean, 
-/**
- * Absolute paths of files, folders and images to attach.
- */
-paths?: Array<string>, };
+afterTurn?: boolean, attachments?: Array<Enclosure>, paths?: Array<string>, };
 
 export type Steered = { 
 /**
@@ -1177,6 +1235,30 @@ export type TurnChanges = { checkpointId: string, files: number, undone: boolean
  */
 expired: boolean, };
 
+export type Uncommitted = { 
+/**
+ * Absent if HEAD is detached.
+ */
+branch: string | null, 
+/**
+ * All in the project that differs from HEAD, whoever changed it.
+ */
+files: Array<UncommittedFile>, };
+
+export type UncommittedFile = { 
+/**
+ * Relative to the project, with `/`.
+ */
+path: string, kind: ChangeKind, 
+/**
+ * Git's index holds a change to it.
+ */
+staged: boolean, 
+/**
+ * Reading it would ask or be denied, as for `.env`. No model is shown it, and it is not to be suggested.
+ */
+private: boolean, };
+
 export type Uncovered = { path: string, reason: string, };
 
 /**
@@ -1202,9 +1284,19 @@ spend: Spend, };
 
 export type WorktreeSummary = { folder: string, branch: string, };
 
+/**
+ * A message as the user wrote it.
+ */
+export type Written = { text: string, attachments: Array<Enclosure>, };
+
 export interface Methods {
   "_belay/changes/list": { params: SessionRef; result: Changes };
+  "_belay/changes/files": { params: ChangesRef; result: ChangedFiles };
   "_belay/changes/diff": { params: ChangeRef; result: FileDiff };
+  "_belay/changes/lines": { params: LinesRef; result: Lines };
+  "_belay/commit/status": { params: SessionRef; result: Uncommitted };
+  "_belay/commit/draft": { params: CommitFiles; result: CommitMessage };
+  "_belay/commit/make": { params: Commit; result: Committed };
   "_belay/storage/get": { params: Empty; result: Storage };
   "_belay/storage/cap": { params: StorageCap; result: Storage };
   "_belay/storage/clear": { params: Empty; result: Storage };
@@ -1235,6 +1327,7 @@ export interface Methods {
   "_belay/sharing/invite": { params: Empty; result: Invitation };
   "_belay/sharing/revoke": { params: DeviceRef; result: SharingState };
   "_belay/checkpoint/list": { params: SessionRef; result: CheckpointList };
+  "_belay/checkpoint/prompt": { params: CheckpointRef; result: Written };
   "_belay/restore/preview": { params: RestoreRequest; result: RestorePlan };
   "_belay/restore/diff": { params: PlannedFileRef; result: FileDiff };
   "_belay/restore/apply": { params: RestoreRequest; result: RestorePlan };

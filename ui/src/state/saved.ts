@@ -5,6 +5,8 @@ type Key =
   | "lastSession"
   | "diffLayout"
   | "history"
+  | "sharing"
+  | "proof"
   | `${"draft" | "attached" | "pasted" | "comments" | "queue"}.${string}`;
 
 export function recall(key: Key): string {

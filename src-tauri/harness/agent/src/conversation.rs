@@ -25,6 +25,8 @@ pub struct Conversation {
     pub turns: Vec<Turn>,
     /// All that the user has written, steering too, with its entry.
     pub words: Vec<(EntryId, String)>,
+    /// How many of the turns were commands of the user's own.
+    pub own_commands: usize,
     /// The steering, skills and hooks' words that the latest prompt came with.
     pub given: Vec<Given>,
     pub plan: Vec<Step>,
@@ -133,6 +135,7 @@ impl Conversation {
             Entry::UserEdited { paths, more } => self.tell(wording::user_edited(&paths, more)),
             Entry::Prompt(prompt) => {
                 self.given.retain(|given| given.lasting);
+                self.own_commands += usize::from(prompt.command().is_some());
                 self.turns.push(Turn { checkpoint: saved.id, prompt: prompt.text.clone(), messages: 0 });
                 self.hear(prompt);
             }
@@ -179,6 +182,11 @@ impl Conversation {
     /// How many tokens fill the window, and with what.
     pub fn usage(&self) -> (u64, UsageMeta) {
         self.meter.read()
+    }
+
+    /// How many turns were for the agent.
+    pub fn prompts(&self) -> usize {
+        self.turns.len() - self.own_commands
     }
 
     /// The model whose prompt cache holds this conversation.

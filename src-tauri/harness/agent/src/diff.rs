@@ -7,8 +7,9 @@ use belay_protocol::{FileDiff, Hunk, LineCounts};
 use similar::{ChangeTag, TextDiff};
 
 const CONTEXT_LINES: usize = 3;
-const MOST_FILE_BYTES: usize = 8 << 20;
+pub const MOST_FILE_BYTES: usize = 8 << 20;
 const MOST_SHOWN_BYTES: usize = 1 << 20;
+const MOST_REVIEWED_BYTES: usize = 8 << 20;
 
 /// `None` means that no file is there.
 pub fn diff(path: &str, old: Option<&[u8]>, new: Option<&[u8]>) -> FileDiff {
@@ -17,6 +18,21 @@ pub fn diff(path: &str, old: Option<&[u8]>, new: Option<&[u8]>) -> FileDiff {
 
 /// Also marks the unchanged lines that `checkpoint` does not have: a restore keeps those for someone else.
 pub fn diff_marking_kept(path: &str, old: Option<&[u8]>, new: Option<&[u8]>, checkpoint: Option<&[u8]>) -> FileDiff {
+    diff_within(path, old, new, checkpoint, MOST_SHOWN_BYTES)
+}
+
+/// For one who has asked to see it, and so gets more than a timeline keeps.
+pub fn long_diff(path: &str, old: Option<&[u8]>, new: Option<&[u8]>) -> FileDiff {
+    diff_within(path, old, new, None, MOST_REVIEWED_BYTES)
+}
+
+fn diff_within(
+    path: &str,
+    old: Option<&[u8]>,
+    new: Option<&[u8]>,
+    checkpoint: Option<&[u8]>,
+    most_bytes: usize,
+) -> FileDiff {
     let mut shown = FileDiff { path: path.to_owned(), lines: LineCounts::default(), hunks: Vec::new(), note: None };
     let (old_bytes, new_bytes) = (old.unwrap_or_default(), new.unwrap_or_default());
     if !is_text(old_bytes) || !is_text(new_bytes) {
@@ -43,18 +59,22 @@ pub fn diff_marking_kept(path: &str, old: Option<&[u8]>, new: Option<&[u8]>, che
         })
         .collect();
 
+    // Where the line endings are the change, they must be seen.
+    let endings_differ = [old_bytes, new_bytes].iter().all(|side| side.contains(&b'\n'))
+        && old_bytes.contains(&b'\r') != new_bytes.contains(&b'\r');
+    let ending: &[char] = if endings_differ { &['\n'] } else { &['\r', '\n'] };
     let (mut old_line, mut new_line, mut in_hunk, mut bytes, mut left_out) = (1, 1, false, 0, 0);
     for (index, &(mark, text)) in rows.iter().enumerate() {
         let around = &rows[index.saturating_sub(CONTEXT_LINES)..rows.len().min(index + CONTEXT_LINES + 1)];
         let wanted = around.iter().any(|(mark, _)| *mark != ' ');
         bytes += if wanted { text.len() + 8 } else { 0 };
-        if wanted && bytes > MOST_SHOWN_BYTES {
+        if wanted && bytes > most_bytes {
             left_out += 1;
         } else if wanted {
             if !in_hunk {
-                shown.hunks.push(Hunk { old_start: old_line, new_start: new_line, lines: Vec::new() });
+                shown.hunks.push(Hunk { old_start: old_line, new_start: new_line, lines: Vec::new(), now: None });
             }
-            let line = format!("{mark}{}", String::from_utf8_lossy(text).trim_end_matches(['\r', '\n']));
+            let line = format!("{mark}{}", String::from_utf8_lossy(text).trim_end_matches(ending));
             shown.hunks.last_mut().expect("a hunk was just opened").lines.push(line);
         }
         in_hunk = wanted;
@@ -90,7 +110,7 @@ pub fn unified(diff: &FileDiff) -> String {
     hunks.chain(diff.note.clone()).collect()
 }
 
-fn lines<'a>(old: &'a [u8], new: &'a [u8]) -> TextDiff<'a, 'a, [u8]> {
+pub fn lines<'a>(old: &'a [u8], new: &'a [u8]) -> TextDiff<'a, 'a, [u8]> {
     TextDiff::configure().timeout(Duration::from_millis(500)).diff_lines(old, new)
 }
 

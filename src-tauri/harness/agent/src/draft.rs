@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use belay_models::Image;
 use belay_permissions::{Action, Mode, Verdict};
-use belay_protocol::{Attachment, AttachmentKind};
+use belay_protocol::{Attachment, AttachmentKind, Enclosure, Written};
 use belay_tools::{Call, Finder};
 use tokio_util::sync::CancellationToken;
 
-use crate::entry::Prompt;
+use crate::entry::{Prompt, Source};
 use crate::{Error, Result, Session, blocking, wording};
 
 const MOST_TEXT_BYTES: usize = 4 << 20;
@@ -27,6 +28,8 @@ const IMAGE_EXTENSIONS: [&str; 6] = ["bmp", "gif", "jpeg", "jpg", "png", "webp"]
 pub struct Draft {
     pub text: String,
     pub attachments: Vec<Attached>,
+    /// A client sent `text` as the user's words, with nothing else. Only then can it be a command of theirs.
+    pub typed: bool,
 }
 
 pub enum Attached {
@@ -40,9 +43,59 @@ pub enum Attached {
     Image(Vec<u8>),
 }
 
+impl Attached {
+    pub fn image(base64: &str) -> Result<Self> {
+        let bytes = BASE64_STANDARD.decode(base64);
+        bytes.map(Self::Image).map_err(|cause| Error::invalid(format!("An image is not valid base64: {cause}")))
+    }
+}
+
+impl TryFrom<Enclosure> for Attached {
+    type Error = Error;
+
+    fn try_from(enclosure: Enclosure) -> Result<Self> {
+        match enclosure {
+            Enclosure::Path { path } => Ok(Self::Path(path.into())),
+            Enclosure::Text { name, text } => Ok(Self::Text { source: name, text }),
+            Enclosure::Image { data, .. } => Self::image(&data),
+        }
+    }
+}
+
+impl Prompt {
+    /// The line, if the user typed `!LINE`. A Markdown image is none.
+    pub fn command(&self) -> Option<&str> {
+        self.text.strip_prefix('!').filter(|line| self.typed && !line.starts_with('[')).map(str::trim)
+    }
+
+    /// Its attachments, fit to be sent again.
+    pub fn enclosures(&self) -> Vec<Enclosure> {
+        let enclosure = |(Attachment { name, kind }, source): (&Attachment, &Source)| match source {
+            Source::Path => {
+                let ending = if *kind == AttachmentKind::Folder && !name.is_empty() { "/" } else { "" };
+                Some(Enclosure::Path { path: format!("{name}{ending}") })
+            }
+            Source::Text(place) => {
+                Some(Enclosure::Text { name: name.clone(), text: self.attached.get(place.clone())?.to_owned() })
+            }
+            Source::Image(index) => {
+                let image = self.images.get(*index)?;
+                Some(Enclosure::Image { mime_type: image.media_type().to_owned(), data: image.base64().to_owned() })
+            }
+        };
+        self.attachments.iter().zip(&self.sources).filter_map(enclosure).collect()
+    }
+}
+
 impl Session {
+    pub fn recall(&self, checkpoint: &str) -> Result<Written> {
+        let (.., prompt) = self.checkpoint(checkpoint)?;
+        Ok(Written { attachments: prompt.enclosures(), text: prompt.text })
+    }
+
     pub(crate) async fn read_draft(self: &Arc<Self>, draft: Draft) -> Result<Prompt> {
-        let mut prompt = Prompt { text: draft.text, ..Prompt::default() };
+        let typed = draft.typed && draft.attachments.is_empty();
+        let mut prompt = Prompt { text: draft.text, typed, ..Prompt::default() };
         if draft.attachments.len() > MOST_ATTACHMENTS {
             return Err(Error::invalid(format!(
                 "A prompt can have {MOST_ATTACHMENTS} attachments at most. Attach their folder instead."
@@ -84,6 +137,7 @@ impl Session {
     }
 
     fn attach_to(&self, prompt: &mut Prompt, item: Attached) -> Result<()> {
+        let (is_path, images) = (matches!(item, Attached::Path(_)), prompt.images.len());
         let (name, kind, text) = match item {
             Attached::Image(bytes) => {
                 prompt.images.push(Image::new(&bytes).map_err(Error::invalid)?);
@@ -102,10 +156,13 @@ impl Session {
                 (name, kind, text)
             }
         };
-        if let Some(text) = text {
-            write!(prompt.attached, "\n\n<attached source={name:?}>\n{text}\n</attached>")
-                .expect("a string takes any text");
-        }
+        let place = text.map(|text| {
+            write!(prompt.attached, "\n\n<attached source={name:?}>\n").expect("a string takes any text");
+            let start = prompt.attached.len();
+            prompt.attached.extend([&text, "\n</attached>"]);
+            start..start + text.len()
+        });
+        prompt.sources.push(if is_path { Source::Path } else { place.map_or(Source::Image(images), Source::Text) });
         prompt.attachments.push(Attachment { name, kind });
         Ok(())
     }

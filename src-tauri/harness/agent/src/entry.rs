@@ -99,9 +99,26 @@ pub struct Prompt {
     pub images: Vec<Image>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub attachments: Vec<Attachment>,
+    /// Where each of `attachments` is to be had again.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sources: Vec<Source>,
+    /// The user sent these words and nothing else.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub typed: bool,
     /// The attached files that the model now knows whole.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub saw: Vec<(PathBuf, Fingerprint)>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Source {
+    /// The one that the attachment is named by.
+    Path,
+    /// These bytes of `attached`.
+    Text(std::ops::Range<usize>),
+    /// This one of `images`.
+    Image(usize),
 }
 
 impl Prompt {

@@ -2,6 +2,7 @@
 
 mod client;
 mod commands;
+mod commit;
 mod compaction;
 mod confinement;
 mod connection;
@@ -96,7 +97,7 @@ impl Agent {
         // One whose folder is gone is read again, in case the project has been found under a new name.
         let record = self.saved(id)?;
         if open.get(id).is_none_or(|session| session.root() != Path::new(&record.folder)) {
-            open.insert(id.to_owned(), Session::open(self.services.clone(), record)?);
+            open.insert(id.to_owned(), Session::open(self.services.clone(), record)?.with_saved_queue());
         }
         Ok(open[id].clone())
     }
@@ -122,6 +123,7 @@ impl Agent {
             if services.journal.session(&id)?.is_some() {
                 let lock = session::lock(&services.journal, &id)?;
                 services.store.forget(&id)?;
+                services.forget_queue(&id)?;
                 services.journal.delete(&id)?;
                 lock.remove();
             }

@@ -1,10 +1,21 @@
-//! What a session changed, and what checkpoints cover.
+//! What a session changed, committing it, and what checkpoints cover.
 
+mod commit;
+
+pub use self::commit::*;
 use crate::*;
 
 methods! {
     ListChanges = "_belay/changes/list": SessionRef => Changes;
+    ListChangedFiles = "_belay/changes/files": ChangesRef => ChangedFiles;
     DiffChange = "_belay/changes/diff": ChangeRef => FileDiff;
+    /// The unchanged lines between hunks.
+    ReadChangedFile = "_belay/changes/lines": LinesRef => Lines;
+    ListUncommitted = "_belay/commit/status": SessionRef => Uncommitted;
+    /// Asks the session's model, with no tools. Changes nothing.
+    DraftCommit = "_belay/commit/draft": CommitFiles => CommitMessage;
+    /// Commits those files whole, as they are on disk. Whatever else is staged stays staged.
+    MakeCommit = "_belay/commit/make": Commit => Committed;
     GetStorage = "_belay/storage/get": Empty => Storage;
     CapStorage = "_belay/storage/cap": StorageCap => Storage;
     /// Expires every checkpoint.
@@ -48,6 +59,26 @@ wire! {
         pub new_start: usize,
         /// Each starts with a mark: space, `+`, `-`, or `=` for a line of the user's that a restore keeps.
         pub lines: Vec<String>,
+        /// Only in an answer to `_belay/changes/diff`.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[ts(optional)]
+        pub now: Option<HunkNow>,
+    }
+
+    /// What has become of a hunk in the file as it is on disk.
+    pub struct HunkNow {
+        pub fate: HunkFate,
+        /// Where its first line is now, from 1.
+        pub line: usize,
+        /// Names it in a restore. Absent if it can be taken back only with the whole file.
+        pub id: Option<String>,
+    }
+
+    #[derive(Copy, Eq)]
+    pub enum HunkFate {
+        Standing,
+        EditedSince,
+        TakenBack,
     }
 
     /// The net effect of a session on its files, restores included.
@@ -74,6 +105,31 @@ wire! {
         pub path: String,
         pub checkpoint_id: Option<String>,
         pub tool_call_id: Option<String>,
+    }
+
+    /// Names the changes of one call, one turn or, with neither, the session.
+    #[ts(optional_fields)]
+    pub struct ChangesRef {
+        pub session_id: String,
+        pub checkpoint_id: Option<String>,
+        pub tool_call_id: Option<String>,
+    }
+
+    pub struct ChangedFiles {
+        pub files: Vec<ChangedFile>,
+    }
+
+    /// Names lines on the new side of a diff.
+    pub struct LinesRef {
+        #[serde(flatten)]
+        pub change: ChangeRef,
+        /// From 1.
+        pub start: usize,
+        pub count: usize,
+    }
+
+    pub struct Lines {
+        pub lines: Vec<String>,
     }
 
     pub struct Coverage {

@@ -46,6 +46,23 @@ wire! {
         Image,
     }
 
+    /// An attachment with all that it takes to send it.
+    #[serde(tag = "kind", rename_all_fields = "camelCase")]
+    pub enum Enclosure {
+        /// A file, folder or image, absolute or relative to the project. A folder's ends in `/`.
+        Path { path: String },
+        /// Pasted text, or an editor's buffer.
+        Text { name: String, text: String },
+        /// `data` is base64.
+        Image { mime_type: String, data: String },
+    }
+
+    /// A message as the user wrote it.
+    pub struct Written {
+        pub text: String,
+        pub attachments: Vec<Enclosure>,
+    }
+
     pub struct FileQuery {
         pub session_id: String,
         pub query: String,
@@ -63,7 +80,7 @@ wire! {
         pub message: String,
         /// Wait for the turn's end and start a new one, instead of entering at the next tool boundary.
         pub after_turn: Option<bool>,
-        /// Absolute paths of files, folders and images to attach.
+        pub attachments: Option<Vec<Enclosure>>,
         pub paths: Option<Vec<String>>,
     }
 
@@ -78,12 +95,15 @@ wire! {
         pub message_ids: Vec<String>,
     }
 
-    /// It waits until it enters the conversation. One that a stopped turn left behind waits for the next.
+    /// It waits until it enters the conversation. One that a stopped turn or harness left behind waits for the user.
     pub struct QueuedMessage {
         pub id: String,
         pub text: String,
         pub after_turn: bool,
+        /// It enters no turn until it is edited.
+        pub held: bool,
         pub paths: Vec<String>,
+        pub attachments: Vec<Enclosure>,
     }
 
     /// Changes a waiting message. Fails if it has already entered the conversation.

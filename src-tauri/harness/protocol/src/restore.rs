@@ -6,6 +6,8 @@ use crate::*;
 
 methods! {
     ListCheckpoints = "_belay/checkpoint/list": SessionRef => CheckpointList;
+    /// The prompt whole, to offer it again. Its checkpoint may have left the conversation.
+    RecallPrompt = "_belay/checkpoint/prompt": CheckpointRef => Written;
     /// Writes nothing.
     PreviewRestore = "_belay/restore/preview": RestoreRequest => RestorePlan;
     DiffRestore = "_belay/restore/diff": PlannedFileRef => FileDiff;
@@ -41,6 +43,8 @@ wire! {
         pub restore_id: Option<String>,
         /// Takes back this file alone. With no checkpoint, over the whole session.
         pub path: Option<String>,
+        /// Takes back only this hunk of `path`: an id from `_belay/changes/diff` over the same turn, or the session.
+        pub hunk: Option<String>,
         /// From the preview. With it, suggestions are followed; without it, doubtful files are kept.
         pub plan_id: Option<String>,
         pub choices: Option<BTreeMap<String, Choice>>,

@@ -62,6 +62,6 @@ fn waiting_messages_outlast_a_stop_and_a_restart() {
 
         tray.choose("Quit Belay");
         app.wait_for_exit();
-        start(desktop, &model, &[]).whole().holds("Prompt", "Keep this");
+        start(desktop, &model, &[]).part(WAITING).shows("Not sent Keep this");
     });
 }

@@ -13,6 +13,7 @@ mod observe;
 mod own;
 mod shell;
 mod subagent;
+mod typed;
 mod web;
 
 use std::path::PathBuf;
@@ -29,6 +30,7 @@ use self::approval::Advice;
 use self::catalogue::Parsed;
 pub use self::catalogue::tools;
 pub use self::hooks::About;
+pub use self::typed::run_typed;
 use crate::entry::{CallResult, Entry};
 use crate::session::Driving;
 use crate::{CallKind, CallState, CallView, Result, Session, Turn, Update, wording};

@@ -15,8 +15,8 @@ use crate::outbox::Outbox;
 use crate::{CallState, Result, Update};
 
 /// One run of a command.
-struct Attempt {
-    result: CallResult,
+pub struct Attempt {
+    pub result: CallResult,
     /// How the sandbox seems to have been in its way.
     obstacle: Option<String>,
 }
@@ -85,7 +85,7 @@ async fn permit(
     Ok(Decision { verdict: Verdict::Allow, ..decision })
 }
 
-async fn attempt(passage: &mut Passage<'_>, shell: &Shell, decision: &Decision) -> Result<Attempt> {
+pub async fn attempt(passage: &mut Passage<'_>, shell: &Shell, decision: &Decision) -> Result<Attempt> {
     let ended = |result| Ok(Attempt { result, obstacle: None });
     passage.view.meta.sandboxed = decision.sandboxed;
     passage.start()?;

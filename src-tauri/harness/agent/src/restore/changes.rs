@@ -3,15 +3,18 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use belay_checkpoints::{Change, ChangeSetId, Content, Effect, Kind};
+use belay_checkpoints::{Change, ChangeSetId, Content, Effect, Kind, Versions};
 use belay_journal::EntryId;
-use belay_protocol::{ChangeKind, ChangeRef, ChangedFile, Changes, FileDiff, TurnChanges};
+use belay_protocol::{ChangeKind, ChangeRef, ChangedFile, Changes, ChangesRef, FileDiff, LinesRef, TurnChanges};
+use similar::DiffableStr;
 
+use super::hunks::Hunks;
 use super::log::{Log, Logged, ids};
 use crate::{Error, Result, Session, blocking, diff};
 
 /// Counting lines means reading both sides, which a very long list is not worth.
 const MOST_FILES_COUNTED: usize = 200;
+const MOST_LINES_READ: usize = 1000;
 
 impl Session {
     pub async fn changes(self: &Arc<Self>) -> Result<Changes> {
@@ -19,26 +22,64 @@ impl Session {
         blocking(move || session.read_changes()).await
     }
 
+    pub async fn changes_over(self: &Arc<Self>, wanted: ChangesRef) -> Result<Vec<ChangedFile>> {
+        let session = self.clone();
+        blocking(move || {
+            let log = session.log()?;
+            let sets = session.sets_over(&log, wanted.checkpoint_id.as_deref(), wanted.tool_call_id.as_deref())?;
+            session.changed_files(&sets, &log)
+        })
+        .await
+    }
+
     pub async fn change_diff(self: &Arc<Self>, wanted: ChangeRef) -> Result<FileDiff> {
         let session = self.clone();
         blocking(move || {
-            let turn = wanted.checkpoint_id.map(|id| session.checkpoint(&id)).transpose()?.map(|(id, ..)| id);
-            let log = session.log()?;
-            let sets = log.0.iter().filter(|set| {
-                (turn.is_none() || set.label.turn == turn)
-                    && (wanted.tool_call_id.is_none() || set.label.call == wanted.tool_call_id)
-            });
-            let change =
-                session.services.store.changes(&ids(sets))?.into_iter().find(|change| change.path == wanted.path);
-            let change =
-                change.ok_or_else(|| Error::invalid(format!("No change to {} is on record there.", wanted.path)))?;
-            Ok(diff::diff(
-                &wanted.path,
-                session.read(change.before)?.as_deref(),
-                session.read(change.after)?.as_deref(),
-            ))
+            let versions = session.versions_over(&wanted)?;
+            Ok(match session.on_disk(&wanted.path) {
+                Some(now) => Hunks::of(&versions).diff(&wanted.path, &now),
+                None => diff::long_diff(&wanted.path, versions.without.as_deref(), versions.with.as_deref()),
+            })
         })
         .await
+    }
+
+    pub async fn change_lines(self: &Arc<Self>, wanted: LinesRef) -> Result<Vec<String>> {
+        let session = self.clone();
+        blocking(move || {
+            let text = session.versions_over(&wanted.change)?.with.unwrap_or_default();
+            let lines = text.tokenize_lines().into_iter().skip(wanted.start.saturating_sub(1));
+            let shown = |line| String::from_utf8_lossy(line).trim_end_matches(['\r', '\n']).to_owned();
+            Ok(lines.take(wanted.count.min(MOST_LINES_READ)).map(shown).collect())
+        })
+        .await
+    }
+
+    pub(super) fn versions(&self, sets: &[ChangeSetId], path: &str) -> Result<Versions> {
+        let unknown = || Error::invalid(format!("No change to {path} is on record there."));
+        self.services.store.versions(sets, path)?.ok_or_else(unknown)
+    }
+
+    /// Empty if nothing is there, and `None` if what is there is no file to compare lines with.
+    pub(crate) fn on_disk(&self, path: &str) -> Option<Vec<u8>> {
+        let path = self.root().join(path);
+        match path.symlink_metadata() {
+            Ok(found) if found.is_file() && found.len() <= diff::MOST_FILE_BYTES as u64 => std::fs::read(path).ok(),
+            Ok(_) => None,
+            Err(error) => (error.kind() == std::io::ErrorKind::NotFound).then(Vec::new),
+        }
+    }
+
+    fn versions_over(&self, wanted: &ChangeRef) -> Result<Versions> {
+        let sets = self.sets_over(&self.log()?, wanted.checkpoint_id.as_deref(), wanted.tool_call_id.as_deref())?;
+        self.versions(&sets, &wanted.path)
+    }
+
+    fn sets_over(&self, log: &Log, checkpoint: Option<&str>, call: Option<&str>) -> Result<Vec<ChangeSetId>> {
+        let turn = checkpoint.map(|id| self.checkpoint(id)).transpose()?.map(|(id, ..)| id);
+        Ok(ids(log.0.iter().filter(|set| {
+            (turn.is_none() || set.label.turn == turn) && (call.is_none() || set.label.call.as_deref() == call)
+        })))
     }
 
     fn read_changes(&self) -> Result<Changes> {
@@ -70,9 +111,15 @@ impl Session {
         let changes = self.services.store.changes(sets)?;
         let counted = changes.len() <= MOST_FILES_COUNTED;
         let describe = |change: Change| {
-            let sides = counted.then(|| self.read(change.before).ok().zip(self.read(change.after).ok())).flatten();
-            let lines = sides
-                .and_then(|(before, after)| diff::line_counts(&before.unwrap_or_default(), &after.unwrap_or_default()));
+            let versions = counted.then(|| match change.shared {
+                true => self.versions(sets, &change.path).ok(),
+                false => {
+                    Some(Versions { without: self.read(change.before).ok()?, with: self.read(change.after).ok()? })
+                }
+            });
+            let lines = versions.flatten().and_then(|Versions { without, with }| {
+                diff::line_counts(&without.unwrap_or_default(), &with.unwrap_or_default())
+            });
             let by_command = log.get(change.last).is_some_and(|set| set.kind == Kind::Command);
             ChangedFile { lines, ..changed_file(change, by_command) }
         };

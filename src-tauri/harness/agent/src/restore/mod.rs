@@ -4,6 +4,7 @@
 
 mod changes;
 mod coverage;
+mod hunks;
 mod log;
 mod preview;
 mod target;
@@ -159,13 +160,14 @@ impl Session {
             list.push(file.path.clone());
         }
         // A conversation that goes back with its files already expects them as they will be.
-        let unknown_to_model = if target.destination.is_some() { &[] } else { &changed[..] };
+        let unknown_to_model = if target.destination.is_some() || target.part.is_some() { &[] } else { &changed[..] };
         let did = if target.checkpoint.is_some() || target.path.is_some() {
             "took back your changes to"
         } else {
             "reversed a restore of"
         };
         let news = [
+            target.part.as_ref().filter(|_| changed.len() + mixed.len() > 0).map(|part| part.news.clone()),
             wording::about_files(
                 &format!("The user {did} these files, so do not rely on what you saw in them"),
                 unknown_to_model,

@@ -36,7 +36,10 @@ impl Session {
     pub(super) fn plan(self: &Arc<Self>, request: &RestoreRequest) -> Result<Preview> {
         let log = self.log()?;
         let target = self.target(request, &log)?;
-        let plan = self.folder()?.plan(self.id(), &target.sets, target.path.as_ref().map(std::slice::from_ref))?;
+        let plan = match (&target.path, &target.part) {
+            (Some(path), Some(part)) => self.folder()?.plan_part(self.id(), &target.sets, path, part.rest.clone())?,
+            (path, _) => self.folder()?.plan(self.id(), &target.sets, path.as_ref().map(std::slice::from_ref))?,
+        };
         let later = log.0.iter().filter(|set| target.sets.last().is_some_and(|last| set.id > *last));
         let touched_later = self.services.store.changes(&ids(later))?.into_iter().map(|change| change.path).collect();
 
@@ -76,7 +79,7 @@ impl Session {
         let file = preview.plan.files.iter().find(|file| file.path == path).ok_or_else(unknown)?;
         let sides = self.folder()?.sides(&preview.plan, path, super::choice_to_apply(choice))?;
         let mut checkpoint = None;
-        if file.edited_since && !preview.touched_later.contains(path) {
+        if file.edited_since && !preview.touched_later.contains(path) && preview.target.part.is_none() {
             let change = self.services.store.changes(&file.sets)?.into_iter().find(|change| change.path == path);
             checkpoint =
                 change.and_then(|change| change.before).map(|content| self.services.store.read(content)).transpose()?;

@@ -4,9 +4,10 @@ use belay_checkpoints::ChangeSetId;
 use belay_journal::EntryId;
 use belay_protocol::{RestoreRequest, Scope};
 
+use super::hunks::Hunks;
 use super::log::{Log, ids};
 use crate::entry::{Entry, Prompt};
-use crate::{Error, Result, Session};
+use crate::{Error, Result, Session, diff, wording};
 
 #[derive(Default)]
 pub struct Target {
@@ -15,6 +16,8 @@ pub struct Target {
     pub sets: Vec<ChangeSetId>,
     /// One file alone.
     pub path: Option<String>,
+    /// One hunk of that file alone.
+    pub part: Option<Part>,
     /// The entry that the conversation goes to, if it moves.
     pub destination: Option<EntryId>,
     /// Change sets whose turns are dropped while their files stay.
@@ -24,6 +27,13 @@ pub struct Target {
     pub prompt: Option<String>,
     /// The restore that it reverses.
     pub redoes: Option<String>,
+}
+
+pub struct Part {
+    /// The file as the change sets left it, less the hunk.
+    pub rest: Vec<u8>,
+    /// What the model is told.
+    pub news: String,
 }
 
 impl Session {
@@ -45,11 +55,20 @@ impl Session {
                 ..Target::default()
             };
         }
+        if let Some(hunk) = &request.hunk {
+            let path = request.path.as_ref().filter(|_| request.restore_id.is_none());
+            let path = path.ok_or_else(|| Error::invalid("Give a hunk with its path, and with no restoreId."))?;
+            let versions = self.versions(&target.sets, path)?;
+            let rest = Hunks::of(&versions).without(hunk)?;
+            let news =
+                wording::took_back_part(path, &diff::unified(&diff::diff(path, Some(&rest), versions.with.as_deref())));
+            (target.title, target.part) = (format!("Took back a change in {path}"), Some(Part { rest, news }));
+        }
         Ok(target)
     }
 
     /// A checkpoint's id, the entry before it and its prompt. It may have left the conversation.
-    pub(super) fn checkpoint(&self, id: &str) -> Result<(EntryId, EntryId, Prompt)> {
+    pub(crate) fn checkpoint(&self, id: &str) -> Result<(EntryId, EntryId, Prompt)> {
         match self.entry(id)? {
             Some((id, parent, Entry::Prompt(prompt))) => Ok((id, parent, prompt)),
             _ => Err(Error::invalid(format!("This session has no checkpoint {id:?}."))),

@@ -5,6 +5,7 @@ mod exchange;
 mod request;
 mod thread;
 mod title;
+mod typed;
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -128,12 +129,16 @@ impl Turn {
     }
 
     async fn converse(&self, driving: &Driving, mut prompt: Prompt) -> Result<Ending> {
+        if let Some(line) = prompt.command().map(str::to_owned) {
+            return self.run_typed(driving, prompt, &line).await;
+        }
         let session = &self.session;
         let opening = self.open(driving, &mut prompt).await.map_err(Error::withdrawing_prompt)?;
         let mut exchange = Exchange::new(self, driving, opening.model);
         let (former_title, words) = (session.state().title.clone(), prompt.text.clone());
-        let title = former_title.clone().unwrap_or_else(|| prompt.headline());
-        let wants_title = former_title.is_none() && title != words.trim();
+        let kept_title = former_title.clone().filter(|title| !self.stands_in(title));
+        let title = kept_title.clone().unwrap_or_else(|| prompt.headline());
+        let wants_title = kept_title.is_none() && title != words.trim();
         let before = self.conversation().head;
         session.record(driving, Entry::Prompt(prompt)).map_err(Error::withdrawing_prompt)?;
         session.set_title(Some(title))?;
@@ -200,7 +205,7 @@ impl Turn {
         hook: Option<Hook>,
     ) -> Result<Option<Stopped>> {
         let mut at_start = Vec::new();
-        if self.conversation().turns.len() == 1 {
+        if self.conversation().prompts() == 1 {
             at_start = self.fire(driving, Trigger::SessionStart, About::Nothing, || json!({})).await?.context;
         }
         let context = match &hook {

@@ -3,16 +3,18 @@
 use std::path::PathBuf;
 
 use agent_client_protocol::v1::schema::{ContentBlock, EmbeddedResourceResource};
-use base64::prelude::{BASE64_STANDARD, Engine};
 use belay_agent::{Attached, Draft, Error, Result};
+
+/// The scheme of text that was pasted, and so has a name but no place.
+const PASTED: &str = "pasted:";
 
 /// An editor puts a link where the user typed its name, so with `name_links` each is named in the text too.
 pub fn read(blocks: Vec<ContentBlock>, name_links: bool) -> Result<Draft> {
-    let mut draft = Draft::default();
+    let mut draft = Draft { typed: matches!(blocks[..], [ContentBlock::Text(_)]), ..Draft::default() };
     for block in blocks {
         let (words, attached) = match block {
             ContentBlock::Text(text) => (text.text, None),
-            ContentBlock::Image(image) => (String::new(), Some(decode(&image.data)?)),
+            ContentBlock::Image(image) => (String::new(), Some(Attached::image(&image.data)?)),
             ContentBlock::ResourceLink(link) => (name(&link.uri), path(&link.uri).map(Attached::Path)),
             ContentBlock::Resource(embedded) => match embedded.resource {
                 EmbeddedResourceResource::TextResourceContents(file) => {
@@ -20,7 +22,7 @@ pub fn read(blocks: Vec<ContentBlock>, name_links: bool) -> Result<Draft> {
                 }
                 EmbeddedResourceResource::BlobResourceContents(file) => {
                     let is_image = file.mime_type.is_some_and(|kind| kind.starts_with("image/"));
-                    (name(&file.uri), is_image.then(|| decode(&file.blob)).transpose()?)
+                    (name(&file.uri), is_image.then(|| Attached::image(&file.blob)).transpose()?)
                 }
                 _ => return Err(unsupported()),
             },
@@ -42,14 +44,10 @@ fn path(uri: &str) -> Option<PathBuf> {
 }
 
 fn name(uri: &str) -> String {
-    path(uri).map_or_else(|| uri.to_owned(), |path| path.display().to_string())
-}
-
-fn decode(data: &str) -> Result<Attached> {
-    BASE64_STANDARD
-        .decode(data)
-        .map(Attached::Image)
-        .map_err(|cause| Error::invalid(format!("An image is not valid base64: {cause}")))
+    match uri.strip_prefix(PASTED) {
+        Some(name) => url::form_urlencoded::parse(name.as_bytes()).map(|(name, _)| name).collect(),
+        None => path(uri).map_or_else(|| uri.to_owned(), |path| path.display().to_string()),
+    }
 }
 
 fn unsupported() -> Error {

@@ -60,6 +60,16 @@ pub struct Change {
     /// Read either side with [`Store::read`](crate::Store::read). `None` means that no file was there.
     pub before: Option<Content>,
     pub after: Option<Content>,
+    /// Someone else changed it between two of the change sets, so the two sides also differ by their edit.
+    /// [`Store::versions`](crate::Store::versions) leaves that out.
+    pub shared: bool,
+}
+
+/// A file without and with some change sets. `None` means that no file is there; a link gives its target.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Versions {
+    pub without: Option<Vec<u8>>,
+    pub with: Option<Vec<u8>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -157,6 +157,11 @@ impl Folder {
         plan::plan(&self.shared().tree, owner, sets, only, &self.coverage().status)
     }
 
+    /// Plans the revert of a part of what `sets` did to one file. `rest` is the file as they left it, less that part.
+    pub fn plan_part(&self, owner: &str, sets: &[ChangeSetId], path: &str, rest: Vec<u8>) -> Result<Plan> {
+        plan::plan_part(&self.shared().tree, owner, sets, path, rest)
+    }
+
     /// One planned file as it is now, and as `choice` would leave it.
     pub fn sides(&self, plan: &Plan, path: &str, choice: Choice) -> Result<Sides> {
         revert::sides(&self.shared().tree, plan, path, choice)

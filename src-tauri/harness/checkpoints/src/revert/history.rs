@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::texts::Texts;
 use crate::{
-    Change, ChangeSetId, Conflict, Effect, Result,
+    Change, ChangeSetId, Conflict, Effect, Result, Versions,
     state::State,
     store::{
         db::Db,
@@ -37,9 +37,19 @@ pub fn net_effect(db: &Db, sets: &[ChangeSetId]) -> Result<Vec<Change>> {
             (true, false) => Effect::Deleted,
         };
         let (before, after) = (before.content(), after.content());
-        changes.push(Change { path: path.to_owned(), effect, last: last.set, before, after });
+        let shared = records.chunk_by(follows).count() > 1;
+        changes.push(Change { path: path.to_owned(), effect, last: last.set, before, after, shared });
     }
     Ok(changes)
+}
+
+pub fn versions(db: &Db, sets: &[ChangeSetId], path: &str) -> Result<Option<Versions>> {
+    let (history, mut texts) = (db.read(|db| log::history(db, sets))?, Texts::stored(db));
+    let records = reduce(by_path(&history.records).remove(path).unwrap_or_default(), &history.contexts, &mut texts)?;
+    let Some(with) = records.last().map(|last| last.transition.after) else { return Ok(None) };
+    let without = unwind(&records, with, &mut texts)?.target;
+    let mut read = |state: State| state.content().map(|content| texts.read(content)).transpose();
+    Ok(Some(Versions { without: read(without)?, with: read(with)? }))
 }
 
 /// The changes that can be taken back, oldest first for each path.

@@ -13,7 +13,8 @@ use super::{
     texts::{Made, Texts},
 };
 use crate::{
-    Action, ChangeSetId, Choice, Conflict, Doubt, Gap, Notes, Plan, PlannedFile, Result, Status, Uncovered,
+    Action, ChangeSetId, Choice, Conflict, Content, Doubt, Error, Gap, Notes, Plan, PlannedFile, Result, Status,
+    Uncovered,
     git::{self, Head},
     paths,
     scan::Tree,
@@ -49,8 +50,7 @@ pub struct PathPlan {
 }
 
 pub fn plan(tree: &Tree, owner: &str, sets: &[ChangeSetId], only: Option<&[String]>, status: &Status) -> Result<Plan> {
-    let (mut history, users_files) =
-        tree.db.read(|db| Ok((log::history(db, sets)?, outside::since_joining(db, tree.id, owner)?)))?;
+    let mut history = tree.db.read(|db| log::history(db, sets))?;
     if let Some(only) = only {
         let above: HashSet<_> = only.iter().flat_map(|path| paths::parents(path)).collect();
         let only: HashSet<_> = only.iter().collect();
@@ -58,10 +58,36 @@ pub fn plan(tree: &Tree, owner: &str, sets: &[ChangeSetId], only: Option<&[Strin
             only.contains(path) || (above.contains(path.as_str()) && before.is_dir() != after.is_dir())
         });
     }
+    plan_history(tree, owner, history, Texts::stored(&tree.db), only.is_none().then_some(status))
+}
+
+/// The part is planned as if it alone had been the last change, so it merges and conflicts as any change does.
+pub fn plan_part(tree: &Tree, owner: &str, sets: &[ChangeSetId], path: &str, rest: Vec<u8>) -> Result<Plan> {
+    let (mut history, mut texts) = (tree.db.read(|db| log::history(db, sets))?, Texts::stored(&tree.db));
+    let records = history::by_path(&history.records).remove(path).unwrap_or_default();
+    let Some(&&Record { seq, set, transition: Transition { after: after @ State::File { mode, .. }, .. }, .. }) =
+        history::reduce(records, &history.contexts, &mut texts)?.last()
+    else {
+        return Err(Error::StalePlan { path: path.to_owned() });
+    };
+    let content = Content::of(&rest);
+    texts.made.to_mut().insert(content, rest);
+    let transition = Transition::exact(path.to_owned(), State::File { content, mode }, after);
+    history.records = vec![Record { seq, set, doubt: None, transition }];
+    plan_history(tree, owner, history, texts, None)
+}
+
+fn plan_history(
+    tree: &Tree,
+    owner: &str,
+    history: History,
+    mut texts: Texts<'_>,
+    status: Option<&Status>,
+) -> Result<Plan> {
+    let users_files = tree.db.read(|db| outside::since_joining(db, tree.id, owner))?;
     let head = git::head(&tree.root);
     let mut planner = Planner { tree, history: &history, head: &head, users_files, disk: Disk::new(&tree.root) };
     let (mut paths, mut made) = (BTreeMap::new(), Made::new());
-    let mut texts = Texts::stored(&tree.db);
     for (key, records) in history::by_path(&history.records) {
         if let Some(planned) = planner.plan_path(key, records, &mut texts)? {
             let needed = [Some(planned.target), planned.partial].into_iter().flatten().filter_map(State::content);
@@ -73,7 +99,7 @@ pub fn plan(tree: &Tree, owner: &str, sets: &[ChangeSetId], only: Option<&[Strin
     planner.settle_together(&mut paths, &mut texts)?;
 
     let files: Vec<_> = paths.iter().filter_map(|(key, planned)| planned.listed(key)).collect();
-    let uncovered = uncovered(tree, &history, only.is_none().then_some(status))?;
+    let uncovered = uncovered(tree, &history, status)?;
     let notes = notes(tree, owner, &history, &head, &files)?;
     let mut sets: Vec<_> = history.contexts.into_keys().collect();
     sets.sort();

@@ -20,7 +20,8 @@ use parking_lot::Mutex;
 
 use self::{contents::Reader, db::Db};
 use crate::{
-    Change, ChangeSet, ChangeSetId, Content, Folder, Limits, Result, Usage, api::At, folder::Handle, revert::history,
+    Change, ChangeSet, ChangeSetId, Content, Folder, Limits, Result, Usage, Versions, api::At, folder::Handle,
+    revert::history,
 };
 
 /// Stored contents and every owner's log. A cheap clone; several processes may share the directory.
@@ -63,6 +64,11 @@ impl Store {
     /// The net effect of `sets`, sorted by path. For the paths of one change set, pass just it.
     pub fn changes(&self, sets: &[ChangeSetId]) -> Result<Vec<Change>> {
         if sets.is_empty() { Ok(Vec::new()) } else { history::net_effect(&self.db, sets) }
+    }
+
+    /// One path as `sets` left it, and as it would then have been without them. `None` if they did nothing to it.
+    pub fn versions(&self, sets: &[ChangeSetId], path: &str) -> Result<Option<Versions>> {
+        if sets.is_empty() { Ok(None) } else { history::versions(&self.db, sets, path) }
     }
 
     /// The bytes of one side of a [`Change`].

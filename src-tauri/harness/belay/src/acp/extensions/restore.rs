@@ -1,4 +1,4 @@
-//! Checkpoints, changes and their storage.
+//! Checkpoints, changes, commits and storage.
 
 use belay_agent::Error;
 use belay_protocol::*;
@@ -16,6 +16,14 @@ super::routes! {
     RewindSession(wanted) => link.session(&wanted.session_id)?.rewind(wanted.checkpoint_id).await?,
     ListChanges(wanted) => link.session(&wanted.session_id)?.changes().await?,
     DiffChange(wanted) => link.session(&wanted.session_id)?.change_diff(wanted).await?,
+    ListChangedFiles(wanted) => ChangedFiles { files: link.session(&wanted.session_id)?.changes_over(wanted).await? },
+    ReadChangedFile(wanted) => Lines { lines: link.session(&wanted.change.session_id)?.change_lines(wanted).await? },
+    RecallPrompt(wanted) => link.session(&wanted.session_id)?.recall(&wanted.checkpoint_id)?,
+    ListUncommitted(wanted) => link.session(&wanted.session_id)?.uncommitted().await?,
+    DraftCommit(wanted) => {
+        CommitMessage { message: link.session(&wanted.session_id)?.draft_commit(wanted.paths, link.peer.clone()).await? }
+    },
+    MakeCommit(commit) => link.session(&commit.session_id)?.commit(commit).await?,
     GetStorage(_) => link.agent.storage().await?,
     CapStorage(cap) => link.agent.cap_storage(cap.cap_bytes).await?,
     ClearStorage(_) => link.agent.clear_storage().await?,
