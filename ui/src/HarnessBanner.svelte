@@ -13,7 +13,7 @@
 </script>
 
 {#snippet logs()}
-  <button class="button" onclick={() => app.host.openLogs()}>Open logs</button>
+  <button class="button" onclick={() => app.host.openLogs?.()}>Open logs</button>
 {/snippet}
 
 {#if app.harness?.state === "failed"}

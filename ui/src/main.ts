@@ -1,4 +1,4 @@
-// Starts the window on the desktop host.
+// Starts the window on the desktop host, or else in a browser.
 
 import "@fontsource-variable/inter/index.css";
 import "@fontsource-variable/jetbrains-mono/index.css";
@@ -6,12 +6,18 @@ import "./styles/tokens.css";
 import "./styles/base.css";
 import "./styles/controls.css";
 import { mount } from "svelte";
-import { tauriHost } from "./host/tauri";
+import { inShell, tauriHost } from "./host/tauri";
+import { keepSharing } from "./sharing/resume.svelte";
 import { App } from "./state/app.svelte";
 import { guardComposition } from "./text/keys";
 import Window from "./Window.svelte";
 
-const app = new App(tauriHost);
-void app.start();
 guardComposition(window);
-mount(Window, { target: document.body, props: { app } });
+if (inShell) {
+  const app = new App(tauriHost);
+  void app.start();
+  mount(Window, { target: document.body, props: { app } });
+  keepSharing(app);
+} else {
+  void import("./browser/start").then(({ start }) => start());
+}

@@ -31,12 +31,16 @@ pub struct Part<'a> {
 
 impl Page {
     pub(crate) fn launch(port: u16, program: &Path, arguments: &[&str]) -> Self {
+        Self::connect(port, json!({ "webkitgtk:browserOptions": { "binary": program, "args": arguments } }))
+    }
+
+    pub(crate) fn connect(port: u16, capabilities: Value) -> Self {
         let runtime = Runtime::new().expect("a runtime starts");
-        let options = ("webkitgtk:browserOptions".to_owned(), json!({ "binary": program, "args": arguments }));
+        let capabilities = serde_json::from_value(capabilities).expect("capabilities are an object");
         let client = runtime.block_on(async {
             let mut builder = ClientBuilder::new(HttpConnector::new());
             let driver = format!("http://127.0.0.1:{port}");
-            tokio::time::timeout(PATIENCE, builder.capabilities([options].into_iter().collect()).connect(&driver)).await
+            tokio::time::timeout(PATIENCE, builder.capabilities(capabilities).connect(&driver)).await
         });
         Self { client: client.expect("the app starts in time").expect("the driver starts the app"), runtime }
     }
@@ -47,6 +51,10 @@ impl Page {
 
     pub fn part<'a>(&'a self, selector: &'a str) -> Part<'a> {
         Part { page: self, selector }
+    }
+
+    pub fn visit(&self, url: &str) {
+        self.attempt(self.client.goto(url)).expect("the page loads");
     }
 
     pub fn reload(&self) {

@@ -50,6 +50,12 @@ export default function commands(app: App): Command[] {
       available: app.host.offers("_belay/tour/start"),
       run: () => app.startTour(),
     },
-    { id: "logs", name: "Open logs", menu: "Help", run: () => app.host.openLogs() },
+    {
+      id: "logs",
+      name: "Open logs",
+      menu: "Help",
+      available: "openLogs" in app.host,
+      run: () => app.host.openLogs?.(),
+    },
   ];
 }

@@ -1,4 +1,4 @@
-// What the window needs from whatever shows it. The desktop shell is one host.
+// What the window needs from whatever shows it. The desktop shell is one host, and a browser another.
 
 import type { Failure, Methods } from "../protocol/generated";
 import type { Desktop } from "./desktop";
@@ -32,8 +32,10 @@ export interface Host {
   /** Opens an http, https or mailto link in the user's own program. */
   openLink(url: string): void;
   /** Opens a file as text in the user's editor, or shows a folder. It never runs one. */
-  openFile(path: string, line?: number): Promise<void>;
-  openLogs(): void;
+  openFile?(path: string, line?: number): Promise<void>;
+  openLogs?(): void;
+  /** Makes a browser forget what lets it in. */
+  signOut?(): Promise<void>;
   /** Starts the harness again, also after the host has given up on it. It asks first if that would stop work. */
   restartHarness(): void;
   /** Tells the host that the first usable frame is drawn. */
@@ -67,4 +69,10 @@ export class RpcError extends Error {
   ) {
     super(message);
   }
+}
+
+/** The harness's answer to a request that failed. Errors that ACP itself raises carry other data than a `Failure`. */
+export function refusal({ message, data }: { message: string; data?: unknown }): RpcError {
+  const isFailure = typeof data === "object" && data !== null && "promptWithdrawn" in data;
+  return new RpcError(message, isFailure ? (data as Failure) : null);
 }

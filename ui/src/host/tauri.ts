@@ -1,9 +1,8 @@
 // The desktop shell as a host. The only file that imports Tauri; `src-tauri/src/commands.rs` is the other end.
 
-import { invoke } from "@tauri-apps/api/core";
-import type { Failure } from "../protocol/generated";
+import { invoke, isTauri } from "@tauri-apps/api/core";
 import { Advertised } from "./advertised";
-import { type Host, type HostMessage, type KeyOutcome, RpcError } from "./host";
+import { type Host, type HostMessage, type KeyOutcome, refusal, RpcError } from "./host";
 
 type Outcome =
   | { kind: "answer"; ticket: string; result: unknown; error: { message: string; data?: unknown } | null }
@@ -20,6 +19,8 @@ const advertised = new Advertised();
 let requestCount = 0;
 let lastCall: Promise<unknown> = Promise.resolve();
 let runCommand: ((id: string) => void) | undefined;
+
+export const inShell = isTauri();
 
 export const tauriHost: Host = {
   desktop: {
@@ -95,13 +96,8 @@ function settle(outcome: Outcome): void {
   const request = waiting.get(outcome.ticket);
   waiting.delete(outcome.ticket);
   if (outcome.kind === "unanswered") request?.reject(new RpcError(outcome.message, null));
-  else if (outcome.error) request?.reject(new RpcError(outcome.error.message, asFailure(outcome.error.data)));
+  else if (outcome.error) request?.reject(refusal(outcome.error));
   else request?.resolve(outcome.result);
-}
-
-/** Errors that ACP itself raises carry other data. */
-function asFailure(data: unknown): Failure | null {
-  return typeof data === "object" && data !== null && "promptWithdrawn" in data ? (data as Failure) : null;
 }
 
 function keyOutcome(call: Promise<unknown>): Promise<KeyOutcome> {

@@ -34,7 +34,8 @@
     <h3>Belay {app.settings?.version}</h3>
     {#if app.settings}<p class="detail">Data is kept in {app.settings.dataFolder}</p>{/if}
   </div>
-  <button class="button" onclick={() => app.host.openLogs()}>Open logs</button>
+  {#if app.host.openLogs}<button class="button" onclick={() => app.host.openLogs?.()}>Open logs</button>{/if}
+  {#if app.host.signOut}<button class="button" onclick={() => app.host.signOut?.()}>Sign out</button>{/if}
 </section>
 
 <style>

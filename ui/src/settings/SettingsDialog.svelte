@@ -4,6 +4,7 @@
   import Icon from "../parts/Icon.svelte";
   import type { IconName } from "../parts/icons";
   import Placeholder from "../parts/Placeholder.svelte";
+  import SharingSection from "../sharing/SharingSection.svelte";
   import { useApp } from "../state/context";
   import type { SettingsSection } from "../state/dialogs";
   import { stepped } from "../text/keys";
@@ -19,6 +20,7 @@
     ["models", "Models", "model", () => true],
     ["permissions", "Permissions", "shield", () => app.host.offers("_belay/permissions/get")],
     ["desktop", "Desktop", "panel", () => app.host.desktop !== undefined],
+    ["phone", "Phone", "globe", () => app.host.offers("_belay/sharing/get")],
     ["general", "General", "settings", () => true],
   ];
   const SECTIONS = $derived(ALL.filter(([, , , shown]) => shown()));
@@ -60,6 +62,8 @@
           <DesktopSection desktop={app.host.desktop} />
         {:else if !app.settings || app.harness?.state !== "running"}
           <Placeholder message="This can be set once the agent is running." />
+        {:else if section === "phone"}
+          <SharingSection />
         {:else if section === "models"}
           <ModelsSection settings={app.settings} />
         {:else if !app.current}

@@ -8,16 +8,18 @@
   const { session, path, line = null }: { session: Session; path: string; line?: number | null } = $props();
   const app = useApp();
   const shown = $derived(shortPath(path, session.folder));
+  const place = $derived(line ? `${shown}:${line}` : shown);
 
   function open(): void {
-    app.host.openFile(path).catch((error: unknown) => session.report(error));
+    app.host.openFile?.(path).catch((error: unknown) => session.report(error));
   }
 </script>
 
-<button class="link row" onclick={open}>
-  <span class="unseen">Open</span>
-  <Path path={line ? `${shown}:${line}` : shown} />
-</button>
+{#if app.host.openFile}
+  <button class="link row" onclick={open}><span class="unseen">Open</span> <Path path={place} /></button>
+{:else}
+  <span class="row"><Path path={place} /></span>
+{/if}
 
 <style>
   button {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use e2e::{App, Desktop, wait_until};
+use e2e::{App, Desktop, Page, wait_until};
 use scripted_model::{MODEL, Reply, ScriptedModel, json};
 
 pub const SESSIONS: &str = "nav[aria-label=Sessions]";
@@ -60,7 +60,7 @@ pub fn test_key(app: &App, model: &ScriptedModel, key: &str) {
 }
 
 #[track_caller]
-pub fn send(app: &App, prompt: &str) {
+pub fn send(app: &Page, prompt: &str) {
     app.whole().fill("Prompt", prompt).click("Send");
 }
 
@@ -74,20 +74,20 @@ pub fn choose(app: &App, menu: &str, choice: &str) {
 
 /// Waits for an approval that shows `subject`, and allows it.
 #[track_caller]
-pub fn allow(app: &App, subject: &str) {
+pub fn allow(app: &Page, subject: &str) {
     app.part(APPROVAL).shows(subject).click("Allow once");
 }
 
 /// Waits for the turn to end with `answer`.
 #[track_caller]
-pub fn finish(app: &App, answer: &str) {
+pub fn finish(app: &Page, answer: &str) {
     app.part(CONVERSATION).shows(answer);
     app.part(COMPOSER).shows("Send");
 }
 
 /// Presses the dialog's button, and waits for the dialog to close.
 #[track_caller]
-pub fn confirm(app: &App, button: &str) {
+pub fn confirm(app: &Page, button: &str) {
     app.part(DIALOG_BUTTONS).click(button).lacks("Cancel");
 }
 

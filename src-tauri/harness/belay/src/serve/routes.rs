@@ -16,8 +16,8 @@ use super::access::{Holder, MOST_FAILURES, Pass, hash};
 use super::server::{MOST_SOCKETS, Site};
 use super::{pages, socket};
 
-const POLICY: &str = "default-src 'self'; style-src 'self' 'unsafe-inline'; base-uri 'none'; form-action 'none'; \
-    frame-ancestors 'none'";
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; img-src 'self'; \
+    connect-src 'self'; manifest-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 const PROOF_HEADER: &str = "belay-proof";
 /// A page cannot give a WebSocket headers, but can name subprotocols.
 const PROOF_PROTOCOL: &str = "belay-proof.";

@@ -13,8 +13,9 @@ use axum::response::{IntoResponse, Response};
 const BUILT_IN: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/ui.rs"));
 
 /// All that is served without a token: the page that asks for one, and what a home screen fetches by itself.
-const OPEN: [(&str, &[u8]); 4] = [
+const OPEN: [(&str, &[u8]); 5] = [
     ("/login", include_bytes!("login.html")),
+    ("/login.css", include_bytes!("login.css")),
     ("/login.js", include_bytes!("login.js")),
     ("/manifest.webmanifest", include_bytes!("manifest.webmanifest")),
     ("/icon.png", include_bytes!("../../../../../../icons/512.png")),
