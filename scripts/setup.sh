@@ -4,7 +4,7 @@
 
 BUILD_PACKAGES=(build-essential pkg-config ca-certificates libwebkit2gtk-4.1-dev bubblewrap xdg-utils)
 TEST_PACKAGES=(
-  git iproute2 procps util-linux mount bsdutils python3
+  git iproute2 procps util-linux mount bsdutils python3 tmux
   webkit2gtk-driver xvfb dbus xdotool openbox fonts-dejavu-core chromium chromium-driver
   gnome-keyring libsecret-tools libglib2.0-bin libgtk-3-bin python3-gi gir1.2-gtk-3.0
 )
@@ -23,6 +23,7 @@ set_up_for_testing() {
   set_up_for_building
   ensure_packages tests/acp/mcp-servers
   ensure_packages tests/acp/sdk
+  ensure_packages tests/acp/editors
   if cargo clippy --version &>/dev/null && cargo fmt --version &>/dev/null; then
     return
   elif has rustup; then

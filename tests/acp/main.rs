@@ -8,8 +8,10 @@ mod commands;
 mod compaction;
 mod connecting;
 mod crashes;
+mod editors;
 #[cfg(target_os = "linux")]
 mod faults;
+mod headless;
 mod history;
 mod hooks;
 mod library;
@@ -25,6 +27,7 @@ mod setup;
 mod soak;
 mod socket;
 mod steering;
+mod terminal;
 mod turns;
 mod web;
 mod world;

@@ -1,11 +1,13 @@
 //! The seam between a session and whoever watches it. Knows no transport.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use belay_protocol::{AnswerMeta, ApprovalMeta, CallMeta, Event, PageStart, PromptMeta, UsageMeta};
 use futures::future::BoxFuture;
 use serde::{Deserialize, Serialize};
 
+pub use crate::session::editor;
 use crate::{SessionOption, SlashCommand, Step};
 
 pub trait Client: Send + Sync {
@@ -20,6 +22,10 @@ pub trait Client: Send + Sync {
     /// Whether a replay is of the newest page only, since it asks for the others when it needs them.
     fn takes_pages(&self) -> bool {
         false
+    }
+    /// Its own files or terminal, if it offers them.
+    fn editor(&self) -> Option<Arc<editor::Editor>> {
+        None
     }
     /// Dropping the future withdraws the question. It never resolves if the client goes without answering.
     fn approve(&self, session: &str, approval: &Approval) -> BoxFuture<'static, Answer>;

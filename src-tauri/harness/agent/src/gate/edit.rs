@@ -1,5 +1,6 @@
 //! Calls that change one file. The tool proposes, the user sees the diff, and checkpoints write.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use belay_permissions::{Action, Mode, Verdict};
@@ -25,9 +26,7 @@ pub async fn run(passage: &mut Passage<'_>, call: &Call, edit: &Edit) -> Result<
     };
     let mut proposed = propose(passage, edit).await;
     // A failed match quotes the file, so it is as good as a read.
-    let readable =
-        || session.policy.decide(&[Action::Read(edit.path().to_owned())], &Mode::Supervised).verdict == Verdict::Allow;
-    if decision.verdict != Verdict::Allow && (proposed.is_ok() || !readable()) {
+    if decision.verdict != Verdict::Allow && (proposed.is_ok() || !is_readable(&session, edit.path())) {
         if let Err(refusal) = passage.approve(&actions, &decision, None).await {
             return Ok(*refusal);
         }
@@ -68,15 +67,21 @@ pub async fn run(passage: &mut Passage<'_>, call: &Call, edit: &Edit) -> Result<
 /// Also puts the proposal's diff on the call.
 async fn propose(passage: &mut Passage<'_>, edit: &Edit) -> Result<Proposal> {
     let seen = passage.turn.conversation().seen(edit.path());
-    let (edit, mut view) = (edit.clone(), passage.view.clone());
+    let (session, edit, mut view) = (passage.turn.session.clone(), edit.clone(), passage.view.clone());
     let (proposal, view) = blocking(move || {
-        let proposal = edit.propose(seen.as_ref()).map_err(Error::invalid)?;
+        // The gate has judged the reading only of a file that is on disk.
+        let unsaved = |path: &Path| (path.exists() || is_readable(&session, path)).then(|| session.unsaved(path))?;
+        let proposal = edit.over(unsaved).propose(seen.as_ref()).map_err(Error::invalid)?;
         describe(&proposal, &mut view);
         Result::Ok((proposal, view))
     })
     .await?;
     passage.view = view;
     Ok(proposal)
+}
+
+fn is_readable(session: &Session, path: &Path) -> bool {
+    session.policy.decide(&[Action::Read(path.to_owned())], &Mode::Supervised).verdict == Verdict::Allow
 }
 
 fn describe(proposal: &Proposal, view: &mut CallView) {
@@ -88,6 +93,9 @@ fn describe(proposal: &Proposal, view: &mut CallView) {
 }
 
 fn write(session: &Arc<Session>, label: &str, proposal: &Proposal) -> Result<()> {
+    if session.write_in_editor(label, proposal)? {
+        return Ok(());
+    }
     let (folder, path) = (session.folder()?, &proposal.path);
     match &proposal.after {
         None if proposal.removes_link => folder.remove_link(session.id(), label, path)?,

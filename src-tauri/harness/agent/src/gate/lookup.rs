@@ -33,6 +33,7 @@ impl Session {
         cancel: &CancellationToken,
     ) -> Result<Output, ToolError> {
         let rules: Vec<_> = [&self.policy].into_iter().chain(also).map(Policy::snapshot).collect();
+        let lookup = lookup.clone().over(|path| self.unsaved(path));
         lookup.run(&|path, seen| rules.iter().all(|rules| rules.shows(path, seen)), cancel)
     }
 }

@@ -3,6 +3,7 @@
 mod asking;
 mod audience;
 mod choices;
+pub mod editor;
 mod history;
 mod jobs;
 mod queue;

@@ -1,6 +1,7 @@
 //! Serves the Agent Client Protocol to one client. The only place that knows ACP's types.
 
 mod approval;
+mod editor;
 mod extensions;
 mod mcp;
 mod peer;
@@ -110,7 +111,8 @@ impl Link {
     }
 
     fn initialize(&self, request: schema::InitializeRequest) -> schema::InitializeResponse {
-        self.peer.introduce(&request.client_capabilities);
+        self.peer.introduce(&request.client_capabilities, matches!(self.standing, Standing::Owner(_)));
+        let login = schema::AuthMethodTerminal::new("login", "Set up a model").args(vec!["--login".to_owned()]);
         let sessions = schema::SessionCapabilities::new()
             .list(schema::SessionListCapabilities::new())
             .delete(schema::SessionDeleteCapabilities::new())
@@ -124,6 +126,7 @@ impl Link {
             .meta(meta(json!({"version": 1, "methods": self.method_names()})));
         schema::InitializeResponse::new(ProtocolVersion::V1)
             .agent_capabilities(capabilities)
+            .auth_methods(Vec::from_iter(self.peer.logs_in().then_some(schema::AuthMethod::Terminal(login))))
             .agent_info(schema::Implementation::new("belay", env!("CARGO_PKG_VERSION")).title("Belay".to_owned()))
     }
 
@@ -173,6 +176,14 @@ fn meta(value: impl Serialize) -> schema::Meta {
 
 fn from_meta<T: DeserializeOwned + Default>(meta: Option<&schema::Meta>) -> T {
     meta.and_then(|meta| T::deserialize(meta.get("belay")?).ok()).unwrap_or_default()
+}
+
+impl Refusal {
+    /// With this code, a client offers the user the methods of authentication.
+    fn asking_to_log_in(error: belay_agent::Error) -> Self {
+        let Self(refusal) = error.into();
+        Self(acp::Error::new(-32000, refusal.message).data(refusal.data))
+    }
 }
 
 impl From<belay_agent::Error> for Refusal {

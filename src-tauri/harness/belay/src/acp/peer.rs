@@ -6,6 +6,7 @@ use std::sync::Arc;
 use agent_client_protocol::v1::ConnectionTo;
 use agent_client_protocol::v1::schema::*;
 use agent_client_protocol::{self as acp, UntypedMessage};
+use belay_agent::editor::Editor;
 use belay_agent::{Answer, Approval, Client, Update};
 use belay_protocol::{
     ClientExtensions, Event, Form, GetKey, KeyAnswer, KeyRequest, Method, SESSION_EVENT, SessionEvent, StopCause,
@@ -14,6 +15,7 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use parking_lot::Mutex;
 
+use super::editor::{self, Spellings};
 use super::{Standing, approval, from_meta, mcp, updates};
 
 pub struct Peer {
@@ -23,6 +25,8 @@ pub struct Peer {
     prompting: Mutex<HashSet<String>>,
     /// Asked for keys in this client's place.
     owner: Option<Arc<dyn Client>>,
+    editor: Mutex<Option<Arc<Editor>>>,
+    pub spellings: Spellings,
     /// The task that tells it of changes to the list of sessions.
     pub library_watch: Mutex<tokio::task::JoinSet<()>>,
 }
@@ -34,6 +38,8 @@ struct Abilities {
     notices: bool,
     compaction: bool,
     questions: mcp::Questions,
+    /// It can run the command that sets up a model.
+    logs_in: bool,
 }
 
 impl Peer {
@@ -44,16 +50,25 @@ impl Peer {
             abilities: Mutex::default(),
             prompting: Mutex::default(),
             owner,
+            editor: Mutex::default(),
+            spellings: Spellings::default(),
             library_watch: Mutex::default(),
         }
     }
 
-    pub fn introduce(&self, capabilities: &ClientCapabilities) {
+    /// Only a client on this computer, which `is_local` says, can lend its files or run Belay's own program.
+    pub fn introduce(&self, capabilities: &ClientCapabilities, is_local: bool) {
+        *self.editor.lock() = editor::of(capabilities, &self.connection, &self.spellings).filter(|_| is_local);
+        let logs_in = is_local && capabilities.auth.terminal;
         let notices = capabilities.session.as_ref().is_some_and(|session| session.notices.is_some());
         let compaction = capabilities.session.as_ref().is_some_and(|session| session.compaction.is_some());
         let (extensions, questions) =
             (from_meta(capabilities.meta.as_ref()), mcp::Questions::of(capabilities.elicitation.as_ref()));
-        *self.abilities.lock() = Abilities { extensions, pages: false, notices, compaction, questions };
+        *self.abilities.lock() = Abilities { extensions, pages: false, notices, compaction, questions, logs_in };
+    }
+
+    pub fn logs_in(&self) -> bool {
+        self.abilities.lock().logs_in
     }
 
     /// A send fails only when the client has gone, which the session outlives.
@@ -169,6 +184,10 @@ impl Client for Peer {
                 updates::to_acp(update, extended).into_iter().for_each(|update| self.send(session, update))
             }
         }
+    }
+
+    fn editor(&self) -> Option<Arc<Editor>> {
+        self.editor.lock().clone()
     }
 
     fn can_reset(&self) -> bool {

@@ -1,14 +1,15 @@
 //! ACP's own session methods.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use agent_client_protocol::RequestCancellation;
 use agent_client_protocol::v1::schema::*;
 use belay_agent::{Client, Error, Session};
-use belay_protocol::{NewSessionMeta, OpenedMeta, RuleScope, StopCause};
+use belay_protocol::{FailureCode, NewSessionMeta, OpenedMeta, RuleScope, StopCause};
 use serde::Deserialize;
 
-use super::{Link, Result, from_meta, mcp, meta, prompt, updates};
+use super::{Link, Refusal, Result, from_meta, mcp, meta, prompt, updates};
 
 impl Link {
     pub(super) async fn new_session(self, request: NewSessionRequest) -> Result<NewSessionResponse> {
@@ -22,7 +23,7 @@ impl Link {
         }
         self.agent.tidy();
         self.note_paging(request.meta.as_ref());
-        let (options, meta) = self.open(&session, false, request.mcp_servers).await?;
+        let (options, meta) = self.open(&session, &request.cwd, false, request.mcp_servers).await?;
         Ok(NewSessionResponse::new(session.id().to_owned()).config_options(options).meta(meta))
     }
 
@@ -30,14 +31,14 @@ impl Link {
         let session = self.agent.session(&request.session_id.0)?;
         apply_presets(&session, request.meta.as_ref())?;
         self.note_paging(request.meta.as_ref());
-        let (options, meta) = self.open(&session, true, request.mcp_servers).await?;
+        let (options, meta) = self.open(&session, &request.cwd, true, request.mcp_servers).await?;
         Ok(LoadSessionResponse::new().config_options(options).meta(meta))
     }
 
     pub(super) async fn resume(self, request: ResumeSessionRequest) -> Result<ResumeSessionResponse> {
         let session = self.agent.session(&request.session_id.0)?;
         apply_presets(&session, request.meta.as_ref())?;
-        let (options, meta) = self.open(&session, false, request.mcp_servers).await?;
+        let (options, meta) = self.open(&session, &request.cwd, false, request.mcp_servers).await?;
         Ok(ResumeSessionResponse::new().config_options(options).meta(meta))
     }
 
@@ -75,7 +76,9 @@ impl Link {
             return Err(Error::invalid("None of Belay's options is a boolean.").into());
         };
         let session = self.session(&request.session_id.0)?;
-        session.choose(&request.config_id.0, &value.0)?;
+        let session_only = request.meta.as_ref().and_then(|meta| meta.get("belay")?.get("sessionOnly")?.as_bool());
+        let choose = if session_only == Some(true) { Session::choose_for_session } else { Session::choose };
+        choose(&session, &request.config_id.0, &value.0)?;
         Ok(SetSessionConfigOptionResponse::new(updates::options(&session.options())))
     }
 
@@ -101,6 +104,10 @@ impl Link {
                 never = on_withdrawal => never,
             };
             self.peer.set_prompting(session.id(), false);
+            let ending = ending.map_err(|error| match error.code {
+                FailureCode::NoModel | FailureCode::Key if self.peer.logs_in() => Refusal::asking_to_log_in(error),
+                _ => error.into(),
+            });
             Ok(PromptResponse::new(match ending? {
                 None => StopReason::EndTurn,
                 Some(StopCause::OutputLimit) => StopReason::MaxTokens,
@@ -120,9 +127,13 @@ impl Link {
     async fn open(
         &self,
         session: &Arc<Session>,
+        cwd: &Path,
         with_history: bool,
         servers: Vec<McpServer>,
     ) -> Result<(Vec<SessionConfigOption>, Meta)> {
+        if self.peer.editor().is_some() {
+            self.peer.spellings.note(session.root(), cwd);
+        }
         session.attach(self.peer.clone(), with_history).await?;
         // A client that only joins leaves the servers of those who were here.
         if !servers.is_empty() || !session.has_others_than(&(self.peer.clone() as _)) {

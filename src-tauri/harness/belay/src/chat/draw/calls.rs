@@ -37,6 +37,7 @@ pub fn ended(call: &Call, width: usize, whole: bool, diff_was_shown: bool) -> (V
     let (mut body, most) = match changes {
         Some(_) if diff_was_shown => (Vec::new(), 0),
         Some(changes) => (diff(changes, width), MOST_DIFF_LINES),
+        None if about.note.is_some() && call.kind != "execute" => (Vec::new(), 0),
         None if matches!(about.halted, Some(Halt::Denied | Halt::NotStarted)) => (Vec::new(), 0),
         None if failed || call.kind == "execute" => (output(call, width, &margin), MOST_OUTPUT_LINES),
         None => (output(call, width, &margin), 0),

@@ -168,7 +168,7 @@ impl Timeline {
             lines.into_iter().filter(|line| line.width() > 2).rev().take(TAIL_LINES).collect::<Vec<_>>()
         };
         lines.extend(last(paragraph(DIM.italic(), &self.thought, width, &margin)).into_iter().rev());
-        for (call, tail) in self.running.iter().filter(|(call, _)| call.status != "pending") {
+        for (call, tail) in self.running.iter().filter(|(call, _)| call.status == "in_progress") {
             let nested = if call.about().parent.is_some() { "  " } else { "" };
             lines.push(Line::new(ACCENT, format!("{nested}{spinner} ")).and(PLAIN, &call.title));
             let output = tail.lines().map(|line| margin.clone().and(DIM, calls::last_state(line)));

@@ -11,6 +11,8 @@ use super::keys::Key;
 use crate::chat::draw::Line;
 
 const MOST_ROWS: usize = 8;
+/// What may follow a mention in a sentence.
+const PUNCTUATION: [char; 7] = [',', '.', ';', ':', '?', '!', ')'];
 
 #[derive(Default)]
 pub struct Completion {
@@ -22,12 +24,18 @@ pub struct Completion {
     files: bool,
     /// Mentions that were completed. They may hold spaces, or be on another computer.
     accepted: BTreeSet<String>,
+    /// Words that came in a paste. Its author is not the user, and must not choose what is attached.
+    pasted: BTreeSet<String>,
 }
 
 impl Completion {
     pub fn offer_files(&mut self, paths: Vec<String>) {
         self.rows = paths.into_iter().map(|path| Row::new(format!("@{path}"), "")).collect();
         self.chosen = 0;
+    }
+
+    pub fn note_paste(&mut self, text: &str) {
+        self.pasted.extend(mentions(text).map(str::to_owned));
     }
 
     pub fn lines(&self) -> Vec<Line> {
@@ -61,8 +69,11 @@ impl Chat<'_> {
         };
         rows.retain(|row| !files && row.name.to_lowercase().contains(lower.trim_start_matches('/')));
         rows.sort_by_key(|row| (row.name != lower, !row.name.starts_with(&lower)));
-        let accepted = std::mem::take(&mut self.completion.accepted);
-        self.completion = Completion { start, rows, chosen: 0, files, accepted };
+        self.completion = Completion { start, rows, chosen: 0, files, ..std::mem::take(&mut self.completion) };
+    }
+
+    pub(super) fn close_completion(&mut self) {
+        (self.completion.rows, self.lookup) = (Vec::new(), None);
     }
 
     /// Whether the key was for the list of completions.
@@ -72,7 +83,7 @@ impl Chat<'_> {
         let is_typed_out = self.composer.before_cursor().get(completion.start..) == Some(&row.name);
         match key {
             Key::Up | Key::Down => completion.chosen = moved(completion.chosen, count, key),
-            Key::Escape => (completion.rows, self.lookup) = (Vec::new(), None),
+            Key::Escape => self.close_completion(),
             // The rows are those of an earlier word.
             Key::Enter if self.lookup.is_some() || is_typed_out => return false,
             Key::Tab | Key::Enter => {
@@ -92,15 +103,18 @@ impl Chat<'_> {
     pub(super) fn mentioned(&self, text: &str) -> Vec<String> {
         let in_project = |name: &str| Path::new(&self.session.folder).join(name);
         let ends_word =
-            |rest: &str| rest.chars().next().is_none_or(|next| next.is_whitespace() || ",.;:?!)".contains(next));
+            |rest: &str| rest.chars().next().is_none_or(|next| next.is_whitespace() || PUNCTUATION.contains(&next));
         let is_named = |mention: &&String| text.split(mention.as_str()).skip(1).any(ends_word);
         let completed = self.completion.accepted.iter().filter(is_named).map(|mention| &mention[1..]);
-        let typed = text.split_whitespace().filter_map(|word| word.strip_prefix('@'));
-        let typed = typed
-            .map(|name| name.trim_end_matches([',', '.', ';', ':', '?', '!', ')']))
-            .filter(|name| !name.is_empty() && !self.session.is_remote() && in_project(name).exists());
+        let is_own = |name: &&str| !self.completion.pasted.contains(*name) && !self.session.is_remote();
+        let typed = mentions(text).filter(is_own).filter(|name| in_project(name).exists());
         // A command's arguments are the shell's business.
         let names: BTreeSet<_> = completed.chain(typed).filter(|_| !text.starts_with('!')).collect();
         names.into_iter().map(|name| in_project(name).display().to_string()).collect()
     }
+}
+
+fn mentions(text: &str) -> impl Iterator<Item = &str> {
+    let names = text.split_whitespace().filter_map(|word| word.strip_prefix('@'));
+    names.map(|name| name.trim_end_matches(PUNCTUATION)).filter(|name| !name.is_empty())
 }

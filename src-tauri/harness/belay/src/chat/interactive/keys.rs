@@ -130,6 +130,12 @@ impl Chat<'_> {
             Key::Expand => self.timeline.show_abridged(),
             Key::Redraw => self.screen.clear()?,
             Key::Suspend => self.screen.suspend()?,
+            Key::Paste(text) => {
+                self.completion.note_paste(&text);
+                self.composer.edit(Key::Paste(text));
+                self.close_completion();
+                return Ok(());
+            }
             key => self.composer.edit(key),
         }
         self.suggest();
