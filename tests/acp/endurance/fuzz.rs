@@ -134,8 +134,8 @@ fn cases(usual: u64) -> impl Iterator<Item = u64> {
     first..first + cases.parse::<u64>().unwrap()
 }
 
-fn pick<T>(samples: &[T], case: u64) -> &T {
-    &samples[case as usize % samples.len()]
+fn pick<T: Copy>(samples: &[T], case: u64) -> T {
+    samples[case as usize % samples.len()]
 }
 
 fn damaged(sample: &[u8], case: u64) -> Vec<u8> {

@@ -1,6 +1,8 @@
+use proptest::test_runner::{Config as ProptestConfig, RngSeed};
+
 use crate::Capability::Shell;
 use crate::Verdict::{Allow, Ask, Deny};
-use crate::shell::Dialect;
+use crate::shell::{Dialect, Step};
 use crate::{Action, Effect, Mode, Places, Policy, Scope, Verdict, resolve};
 
 #[track_caller]
@@ -105,4 +107,19 @@ fn expressions_secrets_and_writes_ask() {
             "git --% a",
         ],
     );
+}
+
+proptest::proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn any_line_is_read_and_its_marks_lie_within_it(
+        line in r#"(rm|cd|Get-Item|iex|-Path|a|é|🧗|“|–|\$x|\$\(|@'|'@|--%|2>&1|<#|#>|[ \n\r'"`;|&(){}<>=,@.\\\[\]]){0,24}"#
+    ) {
+        for step in Dialect::PowerShell.read(&line, "/p".as_ref(), None).steps {
+            if let Step::Run(command) = step {
+                assert!(line.get(command.span).is_some());
+            }
+        }
+    }
 }
