@@ -73,6 +73,12 @@ ensure_rust() {
   fi
 }
 
+# Unoptimised, since it takes far longer to build than to run.
+ensure_cargo_deny() {
+  PATH=$PATH:$TARGET/tools/bin
+  has cargo-deny || cargo install --locked --debug --config profile.dev.debug=false --root "$TARGET/tools" cargo-deny@0.19.0
+}
+
 # Debian keeps a current Rust for its browsers, beside the old default one.
 debian_has_rust() {
   apt_update

@@ -9,9 +9,11 @@ try {
     if (-not ((Test-Program cargo-clippy) -and (Test-Program cargo-fmt))) {
         Invoke-Checked { rustup component add clippy rustfmt }
     }
+    if (-not (Test-Program cargo-deny)) { Invoke-Checked { cargo install --locked --debug cargo-deny@0.19.0 } }
 
     Invoke-Checked { cargo fmt --all --check }
-    foreach ($script in 'lint', 'check', 'test', 'build') {
+    Invoke-Checked { cargo deny --locked --workspace check licenses sources bans }
+    foreach ($script in 'licences', 'lint', 'check', 'test', 'build') {
         Invoke-Checked { npm.cmd --prefix ui run $script }
     }
     Invoke-Checked { cargo clippy --locked --workspace --all-targets '--' -D warnings }
