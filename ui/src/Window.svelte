@@ -51,7 +51,7 @@
 
 <div class="window">
   <!-- A frame drawn before there is anything to show would only delay the one that counts. -->
-  {#if app.layout.sidebar && (app.started || slow)}<Sidebar />{/if}
+  {#if (app.layout.sidebar || !app.current) && (app.started || slow)}<Sidebar />{/if}
   <main>
     <div class="banners stack">
       <HarnessBanner />

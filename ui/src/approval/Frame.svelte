@@ -27,7 +27,7 @@
   });
 </script>
 
-<div class="approval" role="dialog" aria-modal="false" aria-label={title}>
+<div class="approval" role="dialog" aria-modal="false" tabindex="-1" aria-label={title}>
   <div class="head row">
     <h2 class="row">
       <span class="icon"><Icon name={icon} /></span><span><Visible text={title} /></span>
@@ -51,6 +51,10 @@
     border-radius: var(--radius-large);
     background: var(--tint);
     box-shadow: var(--lift);
+  }
+
+  .approval:focus-visible {
+    box-shadow: 0 0 0 2px var(--accent);
   }
 
   /* A long reason gets a line of its own. */

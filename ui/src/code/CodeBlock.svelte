@@ -1,7 +1,6 @@
 <!-- A fenced block of code, with a button that copies it. -->
 <script lang="ts">
-  import Icon from "../parts/Icon.svelte";
-  import { COPIED_FOR } from "../styles/timings";
+  import CopyButton from "../parts/CopyButton.svelte";
   import CodeLines from "./CodeLines.svelte";
   import { BLOCK_LINES } from "./diff";
 
@@ -13,24 +12,11 @@
       lines.slice(index * BLOCK_LINES, (index + 1) * BLOCK_LINES).join("\n"),
     );
   });
-  let outcome = $state<"Copied" | "Could not copy" | null>(null);
-
-  async function copy(): Promise<void> {
-    try {
-      await navigator.clipboard.writeText(text);
-      outcome = "Copied";
-    } catch {
-      outcome = "Could not copy";
-    }
-    setTimeout(() => (outcome = null), COPIED_FOR);
-  }
 </script>
 
 <div class="card">
   {#each parts as part, index (index)}<CodeLines text={part} {language} />{/each}
-  <button class={["button", { square: !outcome }]} aria-label={outcome ?? "Copy code"} onclick={copy}>
-    {#if outcome}{outcome}{:else}<Icon name="copy" />{/if}
-  </button>
+  <CopyButton what="code" place="corner" text={() => text} />
 </div>
 
 <style>
@@ -38,17 +24,5 @@
     position: relative;
     padding: var(--s2) var(--s3);
     background: var(--tint);
-  }
-
-  button {
-    position: absolute;
-    top: var(--s1);
-    right: var(--s1);
-    opacity: 0;
-  }
-
-  .card:hover button,
-  button:focus-visible {
-    opacity: 1;
   }
 </style>

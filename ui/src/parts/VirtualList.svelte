@@ -18,25 +18,41 @@
     overscan?: number;
     /** If given, the list stays at its end while this is true, and keeps it up to date. */
     following?: boolean;
+    /** Told the first and last index in view. It is called again when the state that it reads moves. */
+    onview?: (first: number, last: number) => void;
     item: Snippet<[T, number]>;
   }
 
-  let { items, label, key, estimate, padding = 0, overscan = 4, following = $bindable(), item }: Props = $props();
+  let {
+    items,
+    label,
+    key,
+    estimate,
+    padding = 0,
+    overscan = 4,
+    following = $bindable(),
+    onview,
+    item,
+  }: Props = $props();
 
   /** This close to the end, in pixels, counts as being there. */
   const NEAR = 4;
   /** For this long after a gesture, in milliseconds, scrolling is the reader's. */
   const GESTURE = 800;
+  /** What stays in view above an item that is shown, in pixels. */
+  const LEAD = 64;
 
   let viewport: HTMLDivElement | null = null;
   let content: HTMLDivElement | null = null;
   let shown: T[] = [];
   let drawn = $state.raw<{ key: string | number | bigint; index: number; value: T }[]>([]);
+  let inView = $state.raw<{ startIndex: number; endIndex: number } | null>(null);
   let offset = $state(0);
   let total = $state(0);
   let height = $state(0);
   let lastTop = 0;
   let gestureAt = -Infinity;
+  let hadFocus = false;
 
   const list = new Virtualizer(untrack(options));
 
@@ -45,6 +61,13 @@
     await new Promise((onSettled) => list.scrollToIndex(index, { onSettled }));
     await tick();
     content?.querySelector<HTMLElement>(`[data-index="${index}"] ${selector}`)?.focus({ preventScroll: true });
+  }
+
+  /** Scrolls an item to near the top, unless it is in view. */
+  export async function show(index: number): Promise<void> {
+    const hidden = !inView || index <= inView.startIndex || index >= inView.endIndex;
+    if (hidden) await new Promise((onSettled) => list.scrollToIndex(index, { align: "start", onSettled }));
+    await tick();
   }
 
   function options(): VirtualizerOptions<HTMLDivElement, HTMLDivElement> {
@@ -63,7 +86,12 @@
       observeElementOffset,
       paddingStart: padding,
       paddingEnd: padding,
+      scrollPaddingStart: onview ? LEAD : 0,
       overscan,
+      // Items that come or go above the view leave it where it is. Staying at the end is up to `following`.
+      anchorTo: following === undefined ? "start" : "end",
+      scrollEndThreshold: -1,
+      initialOffset: () => (following ? these.reduce((sum, value) => sum + estimate(value), 0) : 0),
       onChange: draw,
     };
   }
@@ -75,8 +103,10 @@
   }
 
   function draw(): void {
+    hadFocus ||= content?.contains(document.activeElement) ?? false;
     const visible = list.getVirtualItems();
     drawn = visible.map(({ key, index }) => ({ key, index, value: at(shown, index) }));
+    inView = list.range;
     offset = visible[0]?.start ?? 0;
     total = list.getTotalSize();
   }
@@ -89,8 +119,8 @@
     const top = viewport?.scrollTop ?? 0;
     // The browser also scrolls up, when the list shrinks or its viewport grows.
     const slack = performance.now() - gestureAt < GESTURE ? 0 : height;
-    if (following !== undefined && atEnd()) following = true;
-    else if (following && top < lastTop - slack) release();
+    if (following === false && atEnd() && top > lastTop) following = true;
+    else if (following && !atEnd() && top < lastTop - slack) release();
     lastTop = top;
   }
 
@@ -98,7 +128,7 @@
   function clicked(event: MouseEvent): void {
     if (following && event.target instanceof Element && event.target.closest('[aria-expanded="false"]')) {
       release();
-      requestAnimationFrame(() => requestAnimationFrame(scrolled));
+      requestAnimationFrame(() => requestAnimationFrame(() => (following = atEnd())));
     }
   }
 
@@ -106,6 +136,10 @@
     for (const type of ["wheel", "pointerdown", "touchmove", "keydown", "focusin"]) {
       node.addEventListener(type, () => (gestureAt = performance.now()), { passive: true });
     }
+    // Its first step is too small to tell from the end, where new output would undo it.
+    node.addEventListener("wheel", ({ deltaY }) => following && deltaY < 0 && node.scrollTop > 0 && release(), {
+      passive: true,
+    });
     node.addEventListener("click", clicked, { capture: true });
   }
 
@@ -115,10 +149,9 @@
   }
 
   $effect.pre(() => {
-    const next = options();
     shown = items;
     untrack(() => {
-      list.setOptions(next);
+      list.setOptions(options());
       draw();
     });
   });
@@ -128,10 +161,17 @@
     const pinned = laidOut && following;
     untrack(() => {
       list._willUpdate();
+      // The keys keep scrolling when the item that had the focus has left the page.
+      if (hadFocus && document.activeElement === document.body) viewport?.focus({ preventScroll: true });
+      hadFocus = false;
       // A scroll whose event is still on its way must not be overridden.
       if (pinned && (viewport?.scrollTop ?? 0) < lastTop - NEAR) scrolled();
       if (pinned && following && !atEnd()) list.scrollToEnd();
     });
+  });
+
+  $effect(() => {
+    if (inView && height > 0) onview?.(inView.startIndex, inView.endIndex);
   });
 
   onMount(() => list._didMount());

@@ -32,6 +32,7 @@ export const ICONS = {
   search: "M11.5 7a4.5 4.5 0 1 1-9 0 4.5 4.5 0 0 1 9 0ZM10.3 10.3l3.2 3.2",
   settings: "M2 5h12M2 11h12M10.5 3v4M5.5 9v4",
   shield: "M8 2 13 3.8V8c0 2.8-2 4.9-5 6-3-1.1-5-3.2-5-6V3.8Z",
+  sidebar: "M2 3h12v10H2ZM6 3v10",
   steps: "m2 4.5 1.3 1.3L5.5 3.3M2 11l1.3 1.3 2.2-2.5M8.5 4.5H14M8.5 11H14",
   stop: "M4 4h8v8H4Z",
   terminal: "m3 4.5 3.5 3.5L3 11.5M8.5 12H13",

@@ -2,7 +2,7 @@
 
 import type * as acp from "@agentclientprotocol/sdk";
 import { RpcError, type Host } from "../host/host";
-import type { Failure, LibraryChange, Methods, SessionEvent } from "./generated";
+import type { Failure, LibraryChange, Methods, Page, SessionEvent } from "./generated";
 
 interface Requests extends Methods {
   "session/new": { params: acp.NewSessionRequest; result: acp.NewSessionResponse };
@@ -41,6 +41,10 @@ export function readNews(method: string, params: unknown): { sessionId: string; 
 
 export function readLibraryChange(method: string, params: unknown): LibraryChange | null {
   return method === "_belay/library/changed" ? (params as LibraryChange) : null;
+}
+
+export function newsOf(page: Page): News[] {
+  return page.news as News[];
 }
 
 export interface Approval extends acp.RequestPermissionRequest {

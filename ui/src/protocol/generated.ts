@@ -269,6 +269,8 @@ export type Effect = "allow" | "ask" | "deny";
 
 export type Empty = Record<symbol, never>;
 
+export type EntryRef = { sessionId: string, entry: number, };
+
 /**
  * An attachment with all that it takes to send it.
  */
@@ -277,7 +279,7 @@ export type Enclosure = { "kind": "path", path: string, } | { "kind": "text", na
 /**
  * What ACP has no `session/update` for. Events and updates arrive in one order.
  */
-export type Event = { "kind": "status", status: Status, title: string | null, folder: string, } | { "kind": "reset" } | { "kind": "replayed" } | { "kind": "output", toolCallId: string, text: string, } | { "kind": "retrying", messageId: string, attempt: number, waitMs: number, reason: string, } | { "kind": "stopped", cause: StopCause, message: string, } | { "kind": "userEdited", paths: Array<string>, more: number, } | { "kind": "restored" } & RestoreMarker | { "kind": "changesMoved" } | { "kind": "mcpMoved", problem: string | null, } | { "kind": "coverage" } & Coverage | { "kind": "problem", message: string, } | { "kind": "ruleProblems", problems: Array<string>, } | { "kind": "queue", messages: Array<QueuedMessage>, } | { "kind": "modelChosen", model: string, why: string | null, } | { "kind": "loaded", label: string, } | { "kind": "spent" } & Spend | { "kind": "compacting" } | { "kind": "compacted", summary: string, before: number, after: number, } | { "kind": "closed" };
+export type Event = { "kind": "status", status: Status, title: string | null, folder: string, } | { "kind": "reset" } | { "kind": "page" } & PageStart | { "kind": "saved", entry: number, abridged: boolean, } | { "kind": "replayed" } | { "kind": "output", toolCallId: string, text: string, } | { "kind": "retrying", messageId: string, attempt: number, waitMs: number, reason: string, } | { "kind": "stopped", cause: StopCause, message: string, } | { "kind": "userEdited", paths: Array<string>, more: number, } | { "kind": "restored" } & RestoreMarker | { "kind": "changesMoved" } | { "kind": "mcpMoved", problem: string | null, } | { "kind": "coverage" } & Coverage | { "kind": "problem", message: string, } | { "kind": "ruleProblems", problems: Array<string>, } | { "kind": "queue", messages: Array<QueuedMessage>, } | { "kind": "modelChosen", model: string, why: string | null, } | { "kind": "loaded", label: string, } | { "kind": "spent" } & Spend | { "kind": "compacting" } | { "kind": "compacted", summary: string, before: number, after: number, } | { "kind": "closed" };
 
 export type ExplainRequest = { sessionId: string, 
 /**
@@ -328,6 +330,8 @@ paths: Array<string>, };
 
 export type FileQuery = { sessionId: string, query: string, };
 
+export type FindRequest = { sessionId: string, query: string, };
+
 export type FolderList = { path: string, parent: string | null, 
 /**
  * By name, without hidden ones.
@@ -362,6 +366,12 @@ name: string, label: string, description: string | null, kind: FieldKind, requir
  * For `one` and `several`: each value, with its label.
  */
 choices: Array<[string, string]>, default: string | number | boolean | string[] | null, };
+
+export type Found = { 
+/**
+ * Oldest first.
+ */
+hits: Array<Occurrences>, };
 
 export type FoundProject = { folder: string | null, };
 
@@ -627,6 +637,12 @@ export type NewSessionMeta = {
  */
 keep: boolean, };
 
+export type Occurrences = { entry: number, 
+/**
+ * How often the words are in it.
+ */
+count: number, };
+
 /**
  * `_meta.belay` of the answers to `session/new`, `session/load` and `session/resume`.
  */
@@ -639,6 +655,39 @@ folder: string,
  * The session plays the recorded tour, with no model.
  */
 tour: boolean, };
+
+export type Page = { start: PageStart, 
+/**
+ * The first entry after it.
+ */
+next: number, 
+/**
+ * ACP's session updates and Belay's events, as a replay would send them.
+ */
+news: unknown[], };
+
+export type PageRef = { sessionId: string, 
+/**
+ * The page ends before this entry, which is a page's `first` or a checkpoint.
+ */
+before: number, 
+/**
+ * The page holds this entry. Without it, the page reaches right up to `before`.
+ */
+holding?: number, };
+
+/**
+ * Where a page begins. No call is cut from its reply, nor a subagent's from the call that started it.
+ */
+export type PageStart = { 
+/**
+ * Its first entry, or 0 if there is nothing before it.
+ */
+first: number, 
+/**
+ * How many checkpoints come before it.
+ */
+turns: number, };
 
 export type PairedDevice = { id: string, name: string, 
 /**
@@ -1300,6 +1349,9 @@ export interface Methods {
   "_belay/storage/get": { params: Empty; result: Storage };
   "_belay/storage/cap": { params: StorageCap; result: Storage };
   "_belay/storage/clear": { params: Empty; result: Storage };
+  "_belay/history/page": { params: PageRef; result: Page };
+  "_belay/history/entry": { params: EntryRef; result: Page };
+  "_belay/history/find": { params: FindRequest; result: Found };
   "_belay/library/watch": { params: Empty; result: Empty };
   "_belay/library/search": { params: LibraryQuery; result: LibraryMatches };
   "_belay/session/arrange": { params: Arrangement; result: SessionSummary };

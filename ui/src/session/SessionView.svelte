@@ -10,6 +10,7 @@
   import { useApp } from "../state/context";
   import type { Session } from "../state/session.svelte";
   import { baseName } from "../text/format";
+  import FindBar from "../timeline/FindBar.svelte";
   import CoverageBadge from "./CoverageBadge.svelte";
   import Jobs from "./Jobs.svelte";
   import TourHint from "./TourHint.svelte";
@@ -65,6 +66,16 @@
 <div class="session">
   <div class="middle">
     <header class="row">
+      {#if !app.layout.sidebar}
+        <button
+          class="list button quiet square"
+          aria-label="Session list"
+          title="Session list"
+          onclick={() => (app.layout.sidebar = true)}
+        >
+          <Icon name="sidebar" />
+        </button>
+      {/if}
       <h1 class="clip">{session.name}</h1>
       <span class="folder detail clip" title={session.folder}>{baseName(session.folder)}</span>
       {#if session.tour}<span class="pill tone-accent">Recording</span>{/if}
@@ -82,6 +93,7 @@
     </header>
     <Whereabouts {session} />
 
+    {#if session.find.opened}<FindBar {session} onclose={focus} />{/if}
     {#if session.link === "failed"}
       <Placeholder state="failed" message={session.loadProblem}>
         <button class="button" onclick={() => session.load()}>Try again</button>
@@ -174,6 +186,10 @@
 
   h1 {
     font-size: var(--size-prose);
+  }
+
+  .list {
+    margin-left: calc(-1 * var(--s2));
   }
 
   .folder {

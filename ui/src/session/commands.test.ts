@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { readCommand } from "./commands";
 
-const checkpoints = [1, 2].map((number) => ({ id: `c${number}`, number, at: 0, prompt: "" }));
+const checkpoints = [1, 2].map((number) => ({ id: `c${number}`, number, prompt: "" }));
 
 test.each([
   ["/restore", { kind: "restore", checkpointId: "c2", scope: "all" }],

@@ -46,7 +46,7 @@ export function readCommand(text: string, checkpoints: Checkpoint[], rows: Row[]
     const row = rows.findLast((candidate) => candidate.kind === "restored");
     return row ? { kind: "redo", restoreId: row.marker.restoreId } : refused("There is no restore to redo.");
   }
-  const checkpoint = number === null ? checkpoints.at(-1) : checkpoints[number - 1];
+  const checkpoint = number === null ? checkpoints.at(-1) : checkpoints.find((known) => known.number === number);
   if (!checkpoint) return refused(`There is no checkpoint ${number ?? "yet"}.`);
   if (name === "/rewind") return { kind: "rewind", checkpoint };
   if (name === "/undo" && number === null) return { kind: "undoLast" };

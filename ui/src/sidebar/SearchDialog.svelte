@@ -52,7 +52,10 @@
   function choose(entry: Entry): void {
     if (entry.kind === "older") return void search.more();
     app.dialog = null;
-    app.open(entry.session.id);
+    const { hits = [] } = search.found.find(({ session }) => session === entry.session) ?? {};
+    const hit = entry.kind === "hit" ? entry.hit : hits.find(({ dropped }) => !dropped);
+    const session = app.open(entry.session.id);
+    if (hit) session.reveal({ entry: hit.entry, words: search.query.trim().split(/\s+/) });
   }
 </script>
 

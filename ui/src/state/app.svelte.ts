@@ -117,7 +117,11 @@ export class App {
         this.open(unused.id);
         return;
       }
-      const answer = await call(this.host, "session/new", { cwd, mcpServers: [], _meta: { belay: { keep: true } } });
+      const answer = await call(this.host, "session/new", {
+        cwd,
+        mcpServers: [],
+        _meta: { belay: { keep: true, paged: true } },
+      });
       const session = this.session(answer.sessionId);
       session.folder = cwd;
       session.opened(answer);

@@ -4,18 +4,12 @@ import type { AvailableCommand, NewSessionResponse, PlanEntry, SessionUpdate } f
 import { SvelteMap } from "svelte/reactivity";
 import type { Host } from "../host/host";
 import { call, failureOf, messageOf, metaOf, type News } from "../protocol/client";
-import type {
-  CallMeta,
-  Coverage,
-  Event,
-  OpenedMeta,
-  QueuedMessage,
-  Spend,
-  Status,
-  UsageMeta,
-} from "../protocol/generated";
+import type { CallMeta, Coverage, Event, OpenedMeta, QueuedMessage, Status, UsageMeta } from "../protocol/generated";
 import { Setup } from "../setup/setup.svelte";
+import { AFTER_OPENING } from "../styles/timings";
+import { Find } from "../timeline/find.svelte";
 import { Fold } from "../timeline/fold";
+import { History, MOST_ROWS, type Place } from "../timeline/history.svelte";
 import type { Checkpoint, Row } from "../timeline/rows";
 import { attachedPath, blocksOf, type Message } from "./attachments";
 import { Draft } from "./draft.svelte";
@@ -45,10 +39,9 @@ export class Session {
   /** Whether the running harness sends this session's updates. */
   link = $state<"closed" | "loading" | "open" | "failed">("closed");
   loadProblem = $state("");
+  /** The newest rows. `history` has the older ones that the user is reading. */
   rows = $state.raw<Row[]>([]);
   checkpoints = $state.raw<Checkpoint[]>([]);
-  /** What each turn cost, by its checkpoint's number. */
-  spends = $state.raw<(Spend | undefined)[]>([]);
   plan = $state.raw<PlanEntry[]>([]);
   /** Counts replays. Row ids from different ones are unrelated. */
   replays = $state(0);
@@ -68,6 +61,8 @@ export class Session {
   notice = $state.raw<Notice | null>(null);
   /** The prompt that was sent and has not been echoed yet. */
   sending = $state.raw<Message | null>(null);
+  readonly history: History;
+  readonly find: Find;
   readonly draft: Draft;
   readonly queue: Queue;
   readonly effects: Effects;
@@ -85,6 +80,8 @@ export class Session {
     private readonly host: Host,
     readonly id: string,
   ) {
+    this.history = new History(host, id);
+    this.find = new Find(host, id, this.history);
     this.draft = new Draft(id);
     this.queue = new Queue(host, id);
     this.effects = new Effects(host, id);
@@ -105,12 +102,24 @@ export class Session {
     this.link = "loading";
     const waited = this.queue.kept();
     try {
-      this.opened(await call(this.host, "session/load", { sessionId: this.id, cwd: this.folder, mcpServers: [] }));
+      this.opened(
+        await call(this.host, "session/load", {
+          sessionId: this.id,
+          cwd: this.folder,
+          mcpServers: [],
+          _meta: { belay: { paged: true } },
+        }),
+      );
       this.#rescue(waited);
     } catch (error) {
       this.link = "failed";
       this.loadProblem = messageOf(error);
     }
+  }
+
+  /** Brings an entry into view, once the session is open. */
+  reveal(place: Place): void {
+    this.history.wanted = place;
   }
 
   /** The harness has ended, so nothing that it said about the present holds. */
@@ -239,8 +248,10 @@ export class Session {
         this.#replaying = false;
         this.replays++;
         this.expanded.clear();
+        this.history.forgetPages();
         this.effects.stale = true;
         this.#publish();
+        void this.#completeCheckpoints();
         break;
       case "changesMoved":
         this.effects.stale = true;
@@ -271,7 +282,22 @@ export class Session {
     this.queue.keep(this.queue.messages);
   }
 
+  /** A replay of the newest page names only its own. */
+  async #completeCheckpoints(): Promise<void> {
+    const fold = this.#fold;
+    if (this.history.live.start.turns === 0) return;
+    await new Promise((resolve) => setTimeout(resolve, AFTER_OPENING));
+    try {
+      fold.completeCheckpoints((await call(this.host, "_belay/checkpoint/list", { sessionId: this.id })).checkpoints);
+      if (!this.#replaying) this.#publish();
+    } catch (error) {
+      if (this.link === "open") this.report(error);
+    }
+  }
+
   #publish(): void {
-    ({ rows: this.rows, checkpoints: this.checkpoints, spends: this.spends, plan: this.plan } = this.#fold.snapshot());
+    if (this.history.following && this.#fold.trim(MOST_ROWS)) this.history.forgetPages();
+    this.history.live = this.#fold.snapshot();
+    ({ rows: this.rows, checkpoints: this.checkpoints, plan: this.plan } = this.history.live);
   }
 }

@@ -2,6 +2,9 @@
 
 /** An approval ignores clicks for this long, so that one aimed at something else cannot answer it. */
 export const APPROVAL_GUARD = 500;
+/** What a long session needs only later waits this long, to stay out of the way of its first frame. */
+export const AFTER_OPENING = 200;
+export const FIND_DELAY = 150;
 export const COPIED_FOR = 1500;
 export const JOBS_POLL = 1500;
 /** After this long, the window says that it is starting. */

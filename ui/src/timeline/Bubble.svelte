@@ -1,13 +1,16 @@
 <!-- What the user said, with what they attached. -->
 <script lang="ts">
   import Chips from "../parts/Chips.svelte";
+  import CopyButton from "../parts/CopyButton.svelte";
+  import { scrollable } from "../parts/scrollable";
   import type { Attachment } from "../protocol/generated";
 
   const { text, attachments }: { text: string; attachments: Attachment[] } = $props();
 </script>
 
 <div class="stack">
-  {#if text}<p>{text}</p>{/if}
+  {#if text}<CopyButton what="message" text={() => text} />
+    <p {@attach scrollable}>{text}</p>{/if}
   {#if attachments.length > 0}<Chips items={attachments} />{/if}
 </div>
 

@@ -1,6 +1,7 @@
 <!-- The frame of an edit or a command: a bar that opens and closes what is under it. -->
 <script lang="ts">
   import type { Snippet } from "svelte";
+  import CopyButton from "../parts/CopyButton.svelte";
   import Icon from "../parts/Icon.svelte";
   import type { IconName } from "../parts/icons";
   import { remark } from "./calls";
@@ -12,6 +13,7 @@
     call: Call;
     icon: IconName;
     label: string;
+    copy: { what: string; text: () => string };
     open: boolean;
     ontoggle: (open: boolean) => void;
     subject: Snippet;
@@ -19,7 +21,7 @@
     children: Snippet;
   }
 
-  const { call, icon, label, open, ontoggle, subject, aside, children }: Props = $props();
+  const { call, icon, label, copy, open, ontoggle, subject, aside, children }: Props = $props();
 </script>
 
 <div class="card" role="group" aria-label={label}>
@@ -31,6 +33,7 @@
     {#if call.status === "pending"}<span class="detail figure">Waiting</span>{/if}
     <Mishap {call} />
     {@render aside()}
+    <CopyButton {...copy} />
   </div>
   {#if open}<div class="body">{@render children()}</div>{/if}
   {#if remark(call)}<p class="detail"><Remark {call} /></p>{/if}

@@ -5,20 +5,26 @@
   import { isMcp, type CallProps } from "./calls";
   import CommandCard from "./CommandCard.svelte";
   import EditCard from "./EditCard.svelte";
+  import type { Call } from "./rows";
   import ToolLine from "./ToolLine.svelte";
+  import Whole from "./Whole.svelte";
 
-  const { session, call, open, ontoggle }: CallProps = $props();
-  const quietHook = $derived(call.hook !== null && call.status !== "failed" && call.changedCount === 0);
+  const { session, call: given, open, ontoggle }: CallProps = $props();
 </script>
 
-{#if quietHook || (isMcp(call) && call.subject)}
-  <ToolLine {session} {call} {open} {ontoggle} />
-{:else if call.kind === "execute"}
-  <CommandCard {session} {call} {open} {ontoggle} />
-{:else if call.tool === "ask_user" && call.subject}
-  <Asked {call} />
-{:else if call.diff}
-  <EditCard {call} diff={call.diff} {open} {ontoggle} />
-{:else}
-  <CallLine {call} />
-{/if}
+<Whole {session} call={given} {open}>
+  {#snippet children(call: Call)}
+    {const quietHook = $derived(call.hook !== null && call.status !== "failed" && call.changedCount === 0)}
+    {#if quietHook || (isMcp(call) && call.subject)}
+      <ToolLine {session} {call} {open} {ontoggle} />
+    {:else if call.kind === "execute"}
+      <CommandCard {session} {call} {open} {ontoggle} />
+    {:else if call.tool === "ask_user" && call.subject}
+      <Asked {call} />
+    {:else if call.diff}
+      <EditCard {call} diff={call.diff} {open} {ontoggle} />
+    {:else}
+      <CallLine {call} />
+    {/if}
+  {/snippet}
+</Whole>

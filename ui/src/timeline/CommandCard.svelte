@@ -1,5 +1,6 @@
 <!-- A command, with its output as it comes and the files that it changed. -->
 <script lang="ts">
+  import CopyButton from "../parts/CopyButton.svelte";
   import { duration } from "../text/format";
   import { terminalText } from "../text/terminal";
   import Visible from "../text/Visible.svelte";
@@ -27,6 +28,7 @@
   {call}
   icon={call.hook ? "hook" : "terminal"}
   label={call.hook ? call.title : `Command ${call.subject}`}
+  copy={{ what: "command", text: () => call.subject }}
   open={shown}
   {ontoggle}
 >
@@ -44,11 +46,12 @@
     <ChangedPill {session} {call} author={call.hook ? call.title : call.subject} />
     {#if call.durationMs !== null}<span class="detail figure">{duration(call.durationMs)}</span>{/if}
   {/snippet}
+  {#if output}<CopyButton what="output" text={() => output} />{/if}
   {#if brief}
     <button class="earlier detail" aria-expanded="false" onclick={() => ontoggle(true)}>Show earlier output</button>
   {/if}
   <!-- svelte-ignore a11y_no_noninteractive_tabindex (a region that scrolls must be reachable by keyboard) -->
-  <div class="output" role="region" aria-label="Output" tabindex="0">
+  <div class="output" role="group" aria-label="Output" tabindex="0">
     <div>
       {#if open && (call.subject.length > BAR_LENGTH || call.subject.includes("\n"))}
         <pre>$ <Visible text={call.subject} /></pre>

@@ -24,9 +24,27 @@
   const lines = $derived(lineCount(diff));
   // Until the user chooses: an edit that waits is shown by its approval, and a deletion needs no reading.
   const shown = $derived(open ?? (call.status === "completed" && call.kind !== "delete"));
+
+  function patch(): string {
+    const hunks = diff.hunks.flatMap(({ oldStart, newStart, lines }) => {
+      const side = (start: number, other: string): string => {
+        const length = lines.filter((line) => !line.startsWith(other)).length;
+        return `${length > 0 ? start : start - 1},${length}`;
+      };
+      return [`@@ -${side(oldStart, "+")} +${side(newStart, "-")} @@`, ...lines];
+    });
+    return [`--- a/${diff.path}`, `+++ b/${diff.path}`, ...hunks, ""].join("\n");
+  }
 </script>
 
-<CallCard {call} icon={words.icon} label="{words.verb} {diff.path}" open={shown} {ontoggle}>
+<CallCard
+  {call}
+  icon={words.icon}
+  label="{words.verb} {diff.path}"
+  copy={{ what: "diff", text: patch }}
+  open={shown}
+  {ontoggle}
+>
   {#snippet subject()}<Path path={diff.path} />{/snippet}
   {#snippet aside()}
     {#if call.status !== "failed"}<Counts lines={diff.lines} />{/if}

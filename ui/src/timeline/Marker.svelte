@@ -11,16 +11,17 @@
   interface Props {
     session: Session;
     checkpoint: Checkpoint;
+    at: number;
     attachments: Attachment[];
     onreach: (reach: Reach | null) => void;
   }
 
-  const { session, checkpoint, attachments, onreach }: Props = $props();
+  const { session, checkpoint, at, attachments, onreach }: Props = $props();
   const turn = $derived(session.effects.turn(checkpoint.id));
-  const spend = $derived(session.spends[checkpoint.number]);
+  const spend = $derived(session.history.spend(checkpoint.number));
   const facts = $derived(
     [
-      clock(checkpoint.at, Date.now()),
+      clock(at, Date.now()),
       turn && `${count(turn.files, "file")} changed`,
       spend && (spend.cost === null ? `${tokens(spend.input + spend.output)} tokens` : dollars(spend.cost)),
       spend?.cached && `${percent(spend.cached, spend.input)} cached`,
@@ -30,7 +31,7 @@
   );
 </script>
 
-<section aria-label="Checkpoint {checkpoint.number}">
+<section role="group" aria-label="Checkpoint {checkpoint.number}">
   <div class="head row">
     <h2 class="figure">Checkpoint {checkpoint.number}</h2>
     <span class="detail clip" title={facts}>{facts}</span>

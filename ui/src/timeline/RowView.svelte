@@ -2,6 +2,7 @@
 <script lang="ts">
   import Markdown from "../markdown/Markdown.svelte";
   import Banner from "../parts/Banner.svelte";
+  import CopyButton from "../parts/CopyButton.svelte";
   import type { Session } from "../state/session.svelte";
   import { count, tokens } from "../text/format";
   import Bubble from "./Bubble.svelte";
@@ -12,9 +13,10 @@
   import Reads from "./Reads.svelte";
   import Restored from "./Restored.svelte";
   import Retry from "./Retry.svelte";
-  import type { Row } from "./rows";
+  import type { Call, Row } from "./rows";
   import Stopped from "./Stopped.svelte";
   import Subagent from "./Subagent.svelte";
+  import Whole from "./Whole.svelte";
 
   interface Props {
     session: Session;
@@ -35,20 +37,23 @@
 </script>
 
 {#if row.kind === "prompt"}
-  <Marker {session} checkpoint={row.checkpoint} attachments={row.attachments} {onreach} />
+  <Marker {session} checkpoint={row.checkpoint} at={row.at} attachments={row.attachments} {onreach} />
 {:else if row.kind === "steered"}
   <div class="spaced"><Bubble text={row.text} attachments={row.attachments} /></div>
 {:else if row.kind === "message"}
-  <div class="message"><Markdown text={row.text} {growing} /></div>
+  <div class="message"><CopyButton what="answer" text={() => row.text} /><Markdown text={row.text} {growing} /></div>
 {:else if row.kind === "thought"}
   <QuietLine icon="thought" label={growing ? "Thinking…" : "Reasoning"} {open} ontoggle={toggle}>
+    <CopyButton what="reasoning" text={() => row.text} />
     <Markdown text={row.text} {growing} />
   </QuietLine>
 {:else if row.kind === "reads"}
   <Reads calls={row.calls} {open} ontoggle={toggle} />
 {:else if row.kind === "call"}
   {#if row.call.tool === "invoke_sub_agent" && row.call.subject}
-    <Subagent {session} call={row.call} {open} ontoggle={toggle} />
+    <Whole {session} call={row.call} {open}>
+      {#snippet children(call: Call)}<Subagent {session} {call} {open} ontoggle={toggle} />{/snippet}
+    </Whole>
   {:else}
     <CallView {session} call={row.call} {open} ontoggle={toggle} />
   {/if}
@@ -76,6 +81,7 @@
   {const sizes = $derived(`${tokens(row.before)} to ${tokens(row.after)} tokens`)}
   <QuietLine icon="compact" label="Compacted the conversation" {open} ontoggle={toggle}>
     {#snippet aside()}<span class="detail figure">{sizes}</span>{/snippet}
+    <CopyButton what="summary" text={() => row.summary} />
     <Markdown text={row.summary} growing={false} />
   </QuietLine>
 {:else if row.kind === "stopped"}

@@ -2,6 +2,8 @@
 <script lang="ts">
   import { SvelteMap } from "svelte/reactivity";
   import Markdown from "../markdown/Markdown.svelte";
+  import CopyButton from "../parts/CopyButton.svelte";
+  import { scrollable } from "../parts/scrollable";
   import { count } from "../text/format";
   import { remark, type CallProps } from "./calls";
   import CallView from "./CallView.svelte";
@@ -34,7 +36,7 @@
       {#if writes.length > 0}<span class="pill">{count(writes.length, "edit")}</span>{/if}
       <Mishap {call} />
     {/snippet}
-    {#if open}<p class="task">{call.subject}</p>{/if}
+    {#if open}<p class="task" {@attach scrollable}>{call.subject}</p>{/if}
     {#each steps.slice(first) as step, offset (first + offset)}
       {const index = $derived(first + offset)}
       <CallView
@@ -44,7 +46,9 @@
         ontoggle={(next: boolean) => expanded.set(index, next)}
       />
     {/each}
-    {#if call.status === "completed"}<div class="report"><Markdown text={call.text} growing={false} /></div>{/if}
+    {#if call.status === "completed"}<div class="report">
+        <CopyButton what="report" text={() => call.text} /><Markdown text={call.text} growing={false} />
+      </div>{/if}
   </QuietLine>
   {#if remark(call)}<p class="remark detail"><Remark {call} /></p>{/if}
 </div>

@@ -1,38 +1,74 @@
 <!-- A session's rows along the rope that joins its checkpoints. -->
 <script lang="ts">
+  import { untrack } from "svelte";
   import Banner from "../parts/Banner.svelte";
   import Icon from "../parts/Icon.svelte";
   import VirtualList from "../parts/VirtualList.svelte";
   import type { Session } from "../state/session.svelte";
+  import { Guide, type List } from "./guide.svelte";
   import { isDimmed, type Reach } from "./reach";
   import type { Row } from "./rows";
   import RowView from "./RowView.svelte";
 
-  const { session }: { session: Session } = $props();
+  const props: { session: Session } = $props();
+  const session = untrack(() => props.session);
+  const { history } = session;
 
   const HEIGHTS: Partial<Record<Row["kind"], number>> = { prompt: 100, message: 80, call: 48, restored: 80 };
+  /** The next page is read when the reader is this many rows from it. */
+  const AHEAD = 12;
 
-  let following = $state(true);
+  let list = $state<List>();
   let reach = $state.raw<Reach | null>(null);
   const lastId = $derived(session.rows.at(-1)?.id);
+  const firstId = $derived(history.hasEarlier ? undefined : history.rows[0]?.id);
+  const guide = new Guide(session, () => list);
+
+  function viewed(first: number, last: number): void {
+    history.turn = history.rows[first]?.turn ?? 0;
+    if (history.wanted) return;
+    if (first < (history.following ? 1 : AHEAD)) void history.readEarlier();
+    if (last >= history.rows.length - AHEAD) void history.readLater();
+  }
 
   $effect(() => {
-    if (session.sending) following = true;
+    if (session.sending) untrack(() => history.toLatest());
+  });
+
+  $effect(() => () => {
+    history.forgetPages();
+    history.following = true;
   });
 </script>
 
-<div class="timeline">
+<div class="timeline" {@attach guide.attach}>
+  {#if history.problem}
+    <div class="problem column">
+      <Banner message={history.problem}>
+        <button class="button" onclick={() => (history.problem = null)}>Try again</button>
+      </Banner>
+    </div>
+  {/if}
   <VirtualList
-    items={session.rows}
+    items={history.rows}
     label="Conversation"
     key={(row: Row) => row.id}
     estimate={(row: Row) => HEIGHTS[row.kind] ?? 28}
     padding={8}
-    bind:following
+    onview={viewed}
+    bind:following={() => history.following, (at: boolean | undefined) => (history.following = !!at && history.joined)}
+    bind:this={list}
   >
     {#snippet item(row: Row)}
       <div class="column">
-        <div class={["rope", { dimmed: isDimmed(row, reach), first: row === session.rows[0] }]}>
+        <div
+          class={[
+            "rope",
+            { dimmed: isDimmed(row, reach), first: row.id === firstId, sought: row.id === guide.flashed },
+          ]}
+          tabindex="-1"
+          data-entry={row.entry}
+        >
           <svelte:boundary onerror={(error: unknown) => reportError(error)}>
             {#snippet failed()}<Banner
                 tone="warn"
@@ -45,8 +81,8 @@
       </div>
     {/snippet}
   </VirtualList>
-  {#if !following}
-    <button class="button jump" onclick={() => (following = true)}><Icon name="down" />Jump to latest</button>
+  {#if !history.following}
+    <button class="button jump" onclick={() => history.toLatest()}><Icon name="down" />Jump to latest</button>
   {/if}
 </div>
 
@@ -57,6 +93,20 @@
     flex: 1 1 0;
     flex-direction: column;
     min-height: var(--bar);
+  }
+
+  .timeline :global(::highlight(found)) {
+    background-color: var(--found);
+    color: var(--text);
+  }
+
+  .timeline :global(::highlight(current)) {
+    background-color: var(--accent);
+    color: var(--on-accent);
+  }
+
+  .problem {
+    padding-block: var(--s2);
   }
 
   .rope {
@@ -75,6 +125,14 @@
 
   .first::before {
     top: var(--s8);
+  }
+
+  .sought::before,
+  .rope:focus-visible::before {
+    left: -2px;
+    width: var(--s1);
+    border-radius: var(--s0);
+    background: var(--accent);
   }
 
   .rope > :global(*) {

@@ -1,5 +1,7 @@
 <!-- An MCP call, or a hook that went well: one line that opens to what went in and what came out. -->
 <script lang="ts">
+  import CopyButton from "../parts/CopyButton.svelte";
+  import { scrollable } from "../parts/scrollable";
   import { terminalText } from "../text/terminal";
   import Visible from "../text/Visible.svelte";
   import { remark, type CallProps } from "./calls";
@@ -30,8 +32,10 @@
         <span class="glimpse detail clip">{glimpse}</span>
         <Mishap {call} />
       {/snippet}
-      <pre aria-label="Input"><Visible text={call.subject} /></pre>
-      {#if result}<pre class="result" aria-label="Result">{result}</pre>{/if}
+      <CopyButton what="input" text={() => call.subject} />
+      <pre role="group" aria-label="Input" {@attach scrollable}><Visible text={call.subject} /></pre>
+      {#if result}<CopyButton what="result" text={() => result} />
+        <pre class="result" role="group" aria-label="Result" {@attach scrollable}>{result}</pre>{/if}
     </QuietLine>
   </div>
   <ChangedPill {session} {call} author={call.title} />

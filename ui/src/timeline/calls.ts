@@ -23,6 +23,7 @@ export function newCall(update: ToolCallUpdate): Call {
     status: "pending",
     text: "",
     steps: [],
+    abridged: null,
     tool: "",
     subject: "",
     folder: null,

@@ -96,6 +96,21 @@ test("a compaction leaves its summary, or no trace", () => {
   expect(sketch(...begun, { kind: "status", status: "idle", title: null, folder: "" })).toEqual(["1 prompt"]);
 });
 
+test("a page goes on counting turns, and trimming lets go of whole turns but of no checkpoint", () => {
+  const folded = new Fold({ first: 100, turns: 2 });
+  for (const entry of [100, 110, 120, 130]) {
+    const saved = (entry: number): News => ({ kind: "saved", entry, abridged: false });
+    for (const news of [prompt(`${entry}`), saved(entry), says(`${entry}`, "ok"), saved(entry + 1)])
+      folded.apply(news, 0);
+  }
+  folded.completeCheckpoints(["a", "b", "100"].map((id) => ({ id, prompt: id })));
+  expect([folded.trim(8), folded.trim(4)]).toEqual([false, true]);
+  const { start, rows, checkpoints } = folded.snapshot();
+  expect(start).toEqual({ first: 120, turns: 4 });
+  expect(rows.map((row) => `${row.turn}:${row.entry}`)).toEqual(["5:120", "5:121", "6:130", "6:131"]);
+  expect(checkpoints.map(({ number, id }) => `${number}:${id}`).join()).toBe("1:a,2:b,3:100,4:110,5:120,6:130");
+});
+
 test("live output is bounded, and the last update replaces it", () => {
   const running = [calls("c", "execute_bash"), prints("c", "a".repeat(LIVE_OUTPUT)), prints("c", "b")];
   expect(sketch(...running)).toEqual([`0 call ${"a".repeat(LIVE_OUTPUT - 1)}b`]);

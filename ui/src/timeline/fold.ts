@@ -2,21 +2,39 @@
 
 import type { ContentChunk, PlanEntry, SessionUpdate } from "@agentclientprotocol/sdk";
 import { metaOf, type News } from "../protocol/client";
-import type { CallMeta, Event, PromptMeta, Spend } from "../protocol/generated";
+import type { CallMeta, Event, PageStart, PromptMeta, Spend } from "../protocol/generated";
 import { newCall, updatedCall } from "./calls";
 import { isRunning, type Call, type Checkpoint, type Row, type RowContent } from "./rows";
 
 /** How much of a running command's output is held, in UTF-16 units from its end. */
 export const LIVE_OUTPUT = 32_768;
 
+export interface Folded {
+  start: PageStart;
+  rows: Row[];
+  checkpoints: Checkpoint[];
+  /** By the checkpoint's number. */
+  spends: (Spend | undefined)[];
+  plan: PlanEntry[];
+}
+
 export class Fold {
   #rows: Row[] = [];
   #checkpoints: Checkpoint[] = [];
   #spends: (Spend | undefined)[] = [];
   #plan: PlanEntry[] = [];
-  #nextId = 0;
+  #start: PageStart;
+  #turn: number;
+  #nextId: number;
+  /** The ids of the rows that have changed since the last entry was saved. */
+  #unsaved = new Set<number>();
+  #lastCall: Call | undefined;
   /** A replay gives a subagent's calls before the call that started it. They wait here, by that call's id. */
   #early = new Map<string, Call[]>();
+
+  constructor(start: PageStart = { first: 0, turns: 0 }, firstId = 0) {
+    [this.#start, this.#turn, this.#nextId] = [start, start.turns, firstId];
+  }
 
   apply(news: News, now: number): void {
     if ("sessionUpdate" in news) this.#update(news);
@@ -24,8 +42,30 @@ export class Fold {
   }
 
   /** Later updates leave the result as it is. */
-  snapshot(): { rows: Row[]; checkpoints: Checkpoint[]; spends: (Spend | undefined)[]; plan: PlanEntry[] } {
-    return { rows: this.#rows.slice(), checkpoints: this.#checkpoints, spends: this.#spends.slice(), plan: this.#plan };
+  snapshot(): Folded {
+    const rows = this.#rows.slice();
+    return { start: this.#start, rows, checkpoints: this.#checkpoints, spends: this.#spends.slice(), plan: this.#plan };
+  }
+
+  /** Takes the checkpoints from before its page out of the list of them all. */
+  completeCheckpoints(all: Pick<Checkpoint, "id" | "prompt">[]): void {
+    const earlier = all.slice(0, this.#turn - this.#checkpoints.length);
+    this.#checkpoints = [
+      ...earlier.map(({ id, prompt }, index) => ({ id, prompt, number: index + 1 })),
+      ...this.#checkpoints,
+    ];
+  }
+
+  /** If it has more than `most` rows, lets go of the oldest turns, down to about half. Says whether it did. */
+  trim(most: number): boolean {
+    if (this.#rows.length <= most) return false;
+    const cut = this.#rows.slice(0, -most / 2).findLastIndex((row) => row.kind === "prompt" && row.entry > 0);
+    const first = this.#rows[cut];
+    if (!first || cut === 0) return false;
+    this.#start = { first: first.entry, turns: first.turn - 1 };
+    this.#rows = this.#rows.slice(cut);
+    this.#spends = this.#spends.map((spend, turn) => (turn < first.turn ? undefined : spend));
+    return true;
   }
 
   #update(update: SessionUpdate): void {
@@ -57,6 +97,12 @@ export class Fold {
 
   #event(event: Event, now: number): void {
     switch (event.kind) {
+      case "page":
+        [this.#start, this.#turn] = [event, event.turns];
+        break;
+      case "saved":
+        this.#saved(event.entry, event.abridged);
+        break;
       case "output":
         this.#output(event.toolCallId, (call) => ({ ...call, text: (call.text + event.text).slice(-LIVE_OUTPUT) }));
         break;
@@ -68,7 +114,7 @@ export class Fold {
         this.#add({ kind: "restored", marker: event });
         break;
       case "spent":
-        this.#spends[this.#checkpoints.length] = sum(this.#spends[this.#checkpoints.length], event);
+        this.#spends[this.#turn] = sum(this.#spends[this.#turn], event);
         break;
       case "loaded":
       case "modelChosen":
@@ -93,10 +139,20 @@ export class Fold {
       this.#add({ kind: "steered", text: textOf(chunk), attachments });
       return;
     }
-    const number = this.#checkpoints.length + 1;
-    const checkpoint = { id: meta.checkpointId, number, at: meta.at, prompt: textOf(chunk) };
+    const checkpoint = { id: meta.checkpointId, number: ++this.#turn, prompt: textOf(chunk) };
     this.#checkpoints = [...this.#checkpoints, checkpoint];
-    this.#add({ kind: "prompt", checkpoint, attachments });
+    this.#add({ kind: "prompt", checkpoint, at: meta.at, attachments });
+  }
+
+  #saved(entry: number, abridged: boolean): void {
+    // Only a replay abridges, and nothing has seen its rows yet.
+    if (abridged && this.#lastCall) this.#lastCall.abridged = entry;
+    for (const id of this.#unsaved) {
+      const index = this.#rows.findLastIndex((row) => row.id <= id);
+      const row = this.#rows[index];
+      if (row?.id === id) this.#rows[index] = { ...row, entry };
+    }
+    this.#unsaved.clear();
   }
 
   #stream(kind: "message" | "thought", chunk: ContentChunk): void {
@@ -104,7 +160,7 @@ export class Fold {
     const messageId = chunk.messageId ?? null;
     const last = this.#rows.at(-1);
     if (last?.kind === kind && last.messageId === messageId) {
-      this.#rows[this.#rows.length - 1] = { ...last, text: last.text + text };
+      this.#put(this.#rows.length - 1, { ...last, text: last.text + text });
     } else if (text.trim()) {
       this.#add({ kind, messageId, text: text.trimStart() });
     }
@@ -112,11 +168,12 @@ export class Fold {
 
   #begin(call: Call): void {
     const last = this.#rows.at(-1);
-    const steps = this.#early.get(call.id);
+    const steps = call.parent ? undefined : this.#early.get(call.id);
+    this.#lastCall = steps ? { ...call, steps } : call;
     if (call.parent) this.#changeSteps(call.parent, (earlier) => [...earlier, call]);
-    else if (steps && this.#early.delete(call.id)) this.#add({ kind: "call", call: { ...call, steps } });
+    else if (steps && this.#early.delete(call.id)) this.#add({ kind: "call", call: this.#lastCall });
     else if (call.tool !== "read_file") this.#add({ kind: "call", call });
-    else if (last?.kind === "reads") this.#rows[this.#rows.length - 1] = { ...last, calls: [...last.calls, call] };
+    else if (last?.kind === "reads") this.#put(this.#rows.length - 1, { ...last, calls: [...last.calls, call] });
     else this.#add({ kind: "reads", calls: [call] });
   }
 
@@ -137,7 +194,7 @@ export class Fold {
       const row = this.#rows[index];
       if (row?.kind === "prompt") break;
       if (row?.kind === "call" && row.call.id === parent && isRunning(row.call)) {
-        this.#rows[index] = { ...row, call: { ...row.call, steps: change(row.call.steps) } };
+        this.#put(index, { ...row, call: { ...row.call, steps: change(row.call.steps) } });
         return;
       }
     }
@@ -149,13 +206,13 @@ export class Fold {
     for (let index = this.#rows.length - 1; index >= 0; index--) {
       const row = this.#rows[index];
       if (row?.kind === "call" && row.call.id === id) {
-        this.#rows[index] = { ...row, call: change(row.call) };
+        this.#put(index, { ...row, call: change(row.call) });
         return;
       }
       if (row?.kind === "reads") {
         const calls = changedLast(row.calls, id, change);
         if (!calls) continue;
-        this.#rows[index] = { ...row, calls };
+        this.#put(index, { ...row, calls });
         return;
       }
     }
@@ -163,7 +220,12 @@ export class Fold {
 
   #add(content: RowContent): void {
     this.#endWait();
-    this.#rows.push({ ...content, id: this.#nextId++, turn: this.#checkpoints.length });
+    this.#put(this.#rows.length, { ...content, id: this.#nextId++, turn: this.#turn, entry: 0 });
+  }
+
+  #put(index: number, row: Row): void {
+    this.#rows[index] = row;
+    this.#unsaved.add(row.id);
   }
 
   /** A row that stands for a wait leaves no trace. */
@@ -179,7 +241,7 @@ function changedLast(calls: Call[], id: string, change: (call: Call) => Call): C
   return found ? calls.map((call) => (call === found ? change(call) : call)) : null;
 }
 
-function sum(earlier: Spend | undefined, { input, cached, output, cost }: Spend): Spend {
+export function sum(earlier: Spend | undefined, { input, cached, output, cost }: Spend): Spend {
   if (!earlier) return { input, cached, output, cost };
   return {
     input: earlier.input + input,

@@ -12,13 +12,14 @@ export interface Call extends CallMeta {
   text: string;
   /** The calls that its subagent made. */
   steps: Call[];
+  /** The entry that holds its output and its diff, if they were too large to come with it. */
+  abridged: number | null;
 }
 
 export interface Checkpoint {
   id: string;
   /** From 1, in the present conversation. */
   number: number;
-  at: number;
   prompt: string;
 }
 
@@ -28,7 +29,7 @@ interface Streamed {
 }
 
 export type RowContent =
-  | { kind: "prompt"; checkpoint: Checkpoint; attachments: Attachment[] }
+  | { kind: "prompt"; checkpoint: Checkpoint; at: number; attachments: Attachment[] }
   | { kind: "steered"; text: string; attachments: Attachment[] }
   | ({ kind: "message" } & Streamed)
   | ({ kind: "thought" } & Streamed)
@@ -44,8 +45,13 @@ export type RowContent =
   | { kind: "restored"; marker: RestoreMarker }
   | { kind: "problem"; message: string };
 
-/** `turn` is the number of the checkpoint that the row follows, or 0. */
-export type Row = RowContent & { id: number; turn: number };
+export type Row = RowContent & {
+  id: number;
+  /** The number of the checkpoint that the row follows, or 0. */
+  turn: number;
+  /** The last entry of the journal that it shows, or 0 before there is one. */
+  entry: number;
+};
 
 export function isRunning(call: Call): boolean {
   return call.status === "pending" || call.status === "in_progress";
