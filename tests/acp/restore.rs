@@ -1,5 +1,7 @@
 //! Restore, Undo, Redo and Rewind: the files, the conversation, and what the model is told.
 
+mod wine;
+
 use scripted_model::{Gate, Reply};
 use serde_json::{Value, json};
 
