@@ -17,7 +17,7 @@
 
   $effect(() => {
     const [session, approval] = [app.current, app.approvals.at(-1)];
-    const ended = session && session === working && !session.busy;
+    const ended = session && session === working && !session.busy && session.link === "open";
     working = session?.busy ? session : null;
     if (ended && session.status === "failed") {
       announcement = "The turn failed.";

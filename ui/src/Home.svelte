@@ -30,7 +30,7 @@
     {#if settings.connection}
       <div class="target stack">
         <Icon name="folder" size={28} />
-        <p>Drop a project folder here</p>
+        {#if app.host.desktop}<p>Drop a project folder here</p>{/if}
         <button class="button large primary" onclick={() => app.pickFolder()}>Choose a folder</button>
       </div>
       <RecentProjects />

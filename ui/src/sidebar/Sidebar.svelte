@@ -47,7 +47,9 @@
     {#if archived.length > 0}<Group name="Archived" icon="archive" entries={archived} folded now={time.now} />{/if}
   </div>
   <div class="bottom">
-    <button class="row" onclick={() => app.pickFolder()}><Icon name="folder" />Open or drop a folder</button>
+    <button class="row" onclick={() => app.pickFolder()}>
+      <Icon name="folder" />{app.host.desktop ? "Open or drop a folder" : "Open a folder"}
+    </button>
     <button class="row" onclick={() => (app.dialog = { kind: "settings" })}><Icon name="settings" />Settings</button>
   </div>
 </nav>
