@@ -7,6 +7,7 @@
   import { count } from "../text/format";
   import FileButton from "./FileButton.svelte";
   import { totalLines } from "./files";
+  import { openReview } from "./open";
 
   const { session }: { session: Session } = $props();
   const app = useApp();
@@ -14,7 +15,7 @@
   const files = $derived(session.effects.changes?.files ?? []);
 
   function review(first?: string): void {
-    app.dialog = { kind: "review", session, review: { title: "Changed in this session", files, over: {}, first } };
+    openReview(app, session, { first });
   }
 </script>
 
@@ -32,9 +33,7 @@
         <li><FileButton {file} onclick={() => review(file.path)} /></li>
       {/each}
     </ul>
-    {#if files.length > MOST}
-      <button class="button" onclick={() => review()}>Review all {count(files.length, "file")}</button>
-    {/if}
+    <button class="button" onclick={() => review()}>Review {count(files.length, "file")}</button>
   {:else}
     <p class="detail">{session.effects.changes ? "This session has changed no files." : "Not known yet."}</p>
   {/if}

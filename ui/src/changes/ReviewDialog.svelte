@@ -1,82 +1,154 @@
-<!-- The diffs of a command, a turn or a whole session. -->
+<!-- The diffs of a command, a turn or a whole session, and all that can be done about them. -->
 <script lang="ts">
-  import DiffPane from "../code/DiffPane.svelte";
+  import { untrack } from "svelte";
+  import Banner from "../parts/Banner.svelte";
   import Dialog from "../parts/Dialog.svelte";
   import Icon from "../parts/Icon.svelte";
-  import Split from "../parts/Split.svelte";
-  import VirtualList from "../parts/VirtualList.svelte";
-  import { call } from "../protocol/client";
-  import type { ChangedFile } from "../protocol/generated";
+  import Placeholder from "../parts/Placeholder.svelte";
+  import Segments from "../parts/Segments.svelte";
+  import RestoreDialog from "../restore/RestoreDialog.svelte";
+  import { sendComments } from "../session/actions";
   import { useApp } from "../state/context";
   import type { Review } from "../state/dialogs";
   import type { Session } from "../state/session.svelte";
-  import { count, grouped } from "../text/format";
-  import { stepped } from "../text/keys";
-  import FileButton from "./FileButton.svelte";
+  import { count } from "../text/format";
+  import CommitDialog from "./CommitDialog.svelte";
+  import { Committing } from "./committing.svelte";
+  import FileList from "./FileList.svelte";
+  import FilePane from "./FilePane.svelte";
+  import { Reviewing } from "./reviewing.svelte";
+  import type { Layout } from "./rows";
+  import ScopeChoice from "./ScopeChoice.svelte";
 
   const { session, review }: { session: Session; review: Review } = $props();
   const app = useApp();
+  const reviewing = untrack(() => new Reviewing(app.host, session, review));
+  const committing = untrack(() => new Committing(app.host, session));
+  const LAYOUTS: [Layout, string][] = [
+    ["unified", "Unified"],
+    ["split", "Side by side"],
+  ];
 
-  let files = $state<{ focus: (index: number, selector: string) => Promise<void> }>();
-  let path = $derived(review.first ?? review.files[0]?.path ?? "");
-  const diff = $derived(call(app.host, "_belay/changes/diff", { sessionId: session.id, path, ...review.over }));
-  const listed = $derived(count(review.files.length, "file"));
+  let commits = $state(false);
+  let pane = $state<{ step: (by: 1 | -1) => void }>();
+  const comments = $derived(session.draft.comments.all.length);
+  const close = (): void => void (app.dialog = null);
 
-  function pressed(event: KeyboardEvent, index: number): void {
-    const next = stepped(event.key, index, review.files.length);
-    if (next === null) return;
-    event.preventDefault();
-    path = review.files[next]?.path ?? path;
-    void files?.focus(next, "button");
+  function stepFile(by: 1 | -1): void {
+    const { listed, path } = reviewing;
+    const next = listed[listed.findIndex((file) => file.path === path) + by];
+    if (next) void reviewing.show(next.path);
   }
 
-  function takeBack(): void {
-    const { checkpointId } = review.over;
-    app.dialog = { kind: "restore", session, target: { path, checkpointId, scope: checkpointId ? "turn" : "files" } };
+  const KEYS: Partial<Record<string, () => void>> = {
+    j: () => stepFile(1),
+    k: () => stepFile(-1),
+    n: () => pane?.step(1),
+    p: () => pane?.step(-1),
+  };
+
+  function pressed(event: KeyboardEvent): void {
+    const typing = event.target instanceof Element && event.target.matches("textarea, select, [type=search]");
+    const covered = commits || reviewing.previewing;
+    if (!typing && !covered && !event.ctrlKey && !event.metaKey && !event.altKey) KEYS[event.key]?.();
   }
+
+  function send(): void {
+    sendComments(session);
+    close();
+  }
+
+  function commit(): void {
+    commits = true;
+    void committing.open(reviewing.files?.map((file) => file.path) ?? []);
+  }
+
+  $effect(() => {
+    // The session's own list is read again whenever its files move.
+    if (session.effects.changes || session.link === "open") untrack(() => void reviewing.refresh());
+  });
 </script>
 
-<Dialog
-  size="wide"
-  title={review.title}
-  summary={review.unlisted ? `The first ${listed}; ${grouped(review.unlisted)} more are under Changes.` : listed}
->
-  <Split>
-    {#snippet list()}
-      <VirtualList
-        bind:this={files}
-        items={review.files}
-        label="Files"
-        key={(file: ChangedFile) => file.path}
-        estimate={() => 28}
-        padding={8}
-      >
-        {#snippet item(file: ChangedFile, index: number)}
-          <div class="entry">
-            <FileButton
-              {file}
-              aria-current={file.path === path}
-              onclick={() => (path = file.path)}
-              onkeydown={(event: KeyboardEvent) => pressed(event, index)}
-            />
-          </div>
-        {/snippet}
-      </VirtualList>
-    {/snippet}
-    {#snippet pane()}
-      <DiffPane {path} {diff}>
-        {#snippet aside()}
-          {#if !review.over.toolCallId}
-            <button class="button" onclick={takeBack}><Icon name="undo" size={13} />Take back this file</button>
-          {/if}
-        {/snippet}
-      </DiffPane>
-    {/snippet}
-  </Split>
+<!-- The user may be back from their editor. -->
+<svelte:window onkeydown={pressed} onfocus={() => reviewing.show(reviewing.path)} />
+
+<Dialog size="full" title="Review">
+  {#snippet controls()}
+    <ScopeChoice {reviewing} {review} />
+    <Segments
+      label="Layout"
+      options={LAYOUTS}
+      value={reviewing.layout}
+      onchange={(to: Layout) => reviewing.setLayout(to)}
+    />
+  {/snippet}
+
+  <div class="review">
+    {#if reviewing.filesProblem}
+      <Placeholder state="failed" message={reviewing.filesProblem}>
+        <button class="button" onclick={() => reviewing.refresh()}>Try again</button>
+      </Placeholder>
+    {:else if !reviewing.files}
+      <Placeholder state="waiting" message="Finding the changes…" />
+    {:else if reviewing.files.length === 0}
+      <Placeholder message="No changes are left here to review." />
+    {:else}
+      <FileList {reviewing} />
+      <FilePane {reviewing} bind:this={pane} />
+    {/if}
+  </div>
+  {#if reviewing.task.problem}
+    <div class="problem">
+      <Banner message={reviewing.task.problem} ondismiss={() => (reviewing.task.problem = null)} />
+    </div>
+  {/if}
+
+  {#snippet footer()}
+    <div class="row grow" role="status">
+      {#if reviewing.taken}
+        <span class="soft clip">Took back {reviewing.taken.what}</span>
+        <button class="button" onclick={() => reviewing.bringBack()}><Icon name="redo" size={13} />Redo</button>
+      {:else}
+        <span class="detail clip">
+          Click a line’s number to comment. J and K step through files, N and P through changes.
+        </span>
+      {/if}
+    </div>
+    <button class="button large" onclick={close}>Close</button>
+    {#if app.host.offers("_belay/commit/make")}
+      <button class={["button large", { primary: !comments }]} onclick={commit}>Commit…</button>
+    {/if}
+    {#if comments}
+      <button class="button large primary" disabled={session.link !== "open"} onclick={send}>
+        <Icon name="up" size={12} />{session.busy ? "Steer with" : "Send"}
+        {count(comments, "comment")}
+      </button>
+    {/if}
+  {/snippet}
 </Dialog>
 
+{#if reviewing.previewing}
+  <RestoreDialog {session} target={reviewing.previewing} onclose={() => (reviewing.previewing = null)} />
+{:else if commits}
+  <CommitDialog {committing} onclose={() => (commits = false)} oncommitted={close} />
+{/if}
+
 <style>
-  .entry {
-    padding: 0 var(--s2);
+  .review {
+    display: flex;
+    flex: 1;
+    min-height: 0;
+    border-top: var(--border);
+  }
+
+  .problem {
+    padding: var(--s2);
+    border-top: var(--border);
+  }
+
+  @media (width < 860px) {
+    .review {
+      flex-direction: column;
+    }
   }
 </style>

@@ -3,13 +3,14 @@
   import { onMount, tick, untrack } from "svelte";
   import Icon from "../parts/Icon.svelte";
   import { submit } from "../session/actions";
-  import { attachedPath } from "../state/attachments";
+  import { attachedPath, isOwnCommand } from "../state/attachments";
   import { useApp } from "../state/context";
   import type { Session } from "../state/session.svelte";
   import { stepped } from "../text/keys";
   import Choices from "./Choices.svelte";
   import ContextRing from "./ContextRing.svelte";
-  import { pastedImages } from "./paste";
+  import { historyOf, walk } from "./history";
+  import { pastedImages, pastedText } from "./paste";
   import { Suggestions, type Suggestion } from "./suggestions.svelte";
 
   const props: { session: Session } = $props();
@@ -22,12 +23,15 @@
   let field = $state<HTMLTextAreaElement>();
   let width = $state(0);
   const suggesting = $derived(suggestions.items.length > 0);
-  const canSteer = $derived(session.busy && !draft.empty && !draft.hasPasted);
+  const canSteer = $derived(session.busy && !draft.empty);
+  const runs = $derived(isOwnCommand(draft.text));
+  /** Shift was held for the last key, so its paste stays in the prompt however long. */
+  let plainPaste = false;
 
   const placeholder = $derived.by(() => {
     const planning = session.options.mode?.current === "plan";
     const purpose = session.busy ? "Steer the agent while it works" : planning ? "Ask for a plan" : "Ask for a change";
-    return `${purpose}. @ for files, / for commands`;
+    return `${purpose}. @ for files, / for commands, ! for the shell`;
   });
 
   export function focus(): void {
@@ -37,8 +41,13 @@
   function pressed(event: KeyboardEvent): void {
     const step = suggesting ? stepped(event.key, suggestions.chosen, suggestions.items.length) : null;
     const completes = event.key === "Tab" && suggesting && !event.shiftKey;
+    const earlier = suggesting ? null : recalled(event);
+    plainPaste = event.shiftKey && event.key !== "Insert";
     if (step !== null) {
       suggestions.chosen = step;
+    } else if (earlier !== null) {
+      suggestions.close();
+      draft.text = earlier;
     } else if (completes || (event.key === "Enter" && !event.shiftKey)) {
       void confirm(event);
     } else {
@@ -46,6 +55,15 @@
       return;
     }
     event.preventDefault();
+  }
+
+  /** Within a recalled prompt the arrows move the caret, so only at its ends do they go on. */
+  function recalled({ key, shiftKey, altKey, ctrlKey, metaKey }: KeyboardEvent): string | null {
+    const by = key === "ArrowUp" ? 1 : key === "ArrowDown" ? -1 : null;
+    const atEnd = field?.selectionEnd === 0 || field?.selectionStart === draft.text.length;
+    if (!by || !atEnd || shiftKey || altKey || ctrlKey || metaKey) return null;
+    const prompts = session.checkpoints.map(({ prompt }) => prompt);
+    return walk(historyOf(session.id, session.folder, prompts), draft.text, by);
   }
 
   /** A key that outruns the search for files still gets what was typed for. */
@@ -89,17 +107,23 @@
     focus();
   }
 
-  function pasted({ clipboardData }: ClipboardEvent): void {
+  function pasted(event: ClipboardEvent): void {
+    const { clipboardData } = event;
     if (!clipboardData) return;
+    const text = clipboardData.getData("text/plain");
+    const long = plainPaste || runs ? null : pastedText(text);
+    plainPaste = false;
+    if (long) {
+      event.preventDefault();
+      draft.attach([long]);
+    } else if (field?.selectionStart === 0 && isOwnCommand(text)) {
+      // Only a `!` that the user types makes a command.
+      field.setRangeText(" ", 0, field.selectionEnd, "end");
+    }
     pastedImages(clipboardData).then(
       (images) => draft.attach(images),
       (error: unknown) => session.report(error),
     );
-  }
-
-  function detach(index: number): void {
-    draft.attachments = draft.attachments.toSpliced(index, 1);
-    focus();
   }
 
   $effect(() => {
@@ -116,7 +140,10 @@
   });
 </script>
 
-<div class="composer" bind:clientWidth={width}>
+{#if draft.comments.all.length > 0}
+  {#await import("./UnsentComments.svelte") then { default: Unsent }}<Unsent {session} ondone={focus} />{/await}
+{/if}
+<div class={["composer", { runs }]} bind:clientWidth={width}>
   {#if suggesting || suggestions.remark}
     {#await import("./SuggestionList.svelte") then { default: SuggestionList }}<SuggestionList
         {id}
@@ -125,29 +152,30 @@
       />{/await}
   {/if}
   {#if draft.attachments.length > 0}
-    {#await import("../parts/Chips.svelte") then { default: Chips }}<div class="chips">
-        <Chips items={draft.attachments} onremove={detach} />
-      </div>{/await}
+    {#await import("./Attachments.svelte") then { default: Attachments }}<Attachments {draft} ondone={focus} />{/await}
   {/if}
   <textarea
     rows="1"
     aria-label="Prompt"
+    aria-autocomplete="list"
+    aria-describedby="{id}-note"
     aria-controls={suggesting ? id : undefined}
     aria-activedescendant={suggesting ? `${id}-${suggestions.chosen}` : undefined}
     {placeholder}
     bind:this={field}
     bind:value={draft.text}
-    oninput={({ currentTarget }) =>
-      suggestions.update(currentTarget.value, currentTarget.selectionStart, session.commands)}
+    oninput={({ currentTarget }) => {
+      if (isOwnCommand(currentTarget.value)) suggestions.close();
+      else suggestions.update(currentTarget.value, currentTarget.selectionStart, session.commands);
+    }}
     onblur={() => suggestions.close()}
     onpointerdown={() => suggestions.close()}
     onpaste={pasted}
     onkeydown={pressed}></textarea>
-  {#if !draft.saved}
-    <p class="detail">This draft is too long to be kept if you quit.</p>
-  {:else if session.busy && draft.hasPasted}
-    <p class="detail">A message with a pasted image can go once the turn has ended.</p>
-  {/if}
+  <p class="detail" id="{id}-note" aria-live="polite">
+    {#if runs}Runs in your shell, with your rights. The agent reads the output with your next prompt.
+    {:else if !draft.saved}This draft is too long to be kept if you quit.{/if}
+  </p>
   <div class="tools row">
     <Choices {session} onchosen={focus} />
     {#if session.status === "working"}<span class="spinner"></span>{/if}
@@ -157,15 +185,17 @@
       <button class="button" title="Wait until this turn has ended (Alt+Enter)" onclick={() => send(true)}>
         Queue
       </button>
-      <button class="button primary" title="Enter this turn at its next step (Enter)" onclick={() => send(false)}>
-        <Icon name="up" size={12} />Steer
-      </button>
+      {#if !runs}
+        <button class="button primary" title="Enter this turn at its next step (Enter)" onclick={() => send(false)}>
+          <Icon name="up" size={12} />Steer
+        </button>
+      {/if}
     {/if}
     {#if session.busy}
       <button class="button" onclick={stop}><Icon name="stop" size={12} />Stop</button>
     {:else}
       <button class="button primary" disabled={!session.canSend || draft.empty} onclick={clickedSend}>
-        <Icon name="up" size={12} />Send
+        <Icon name={runs ? "terminal" : "up"} size={12} />{runs ? "Run" : "Send"}
       </button>
     {/if}
   </div>
@@ -186,9 +216,13 @@
     border-color: var(--line-strong);
   }
 
-  .chips {
-    margin-bottom: calc(-1 * var(--s1));
-    padding: var(--s3) var(--s3) 0;
+  .composer.runs:has(textarea) {
+    border-color: var(--accent);
+  }
+
+  .runs textarea {
+    font-family: var(--mono);
+    font-variant-ligatures: none;
   }
 
   textarea {

@@ -3,13 +3,15 @@
   import { onDestroy, untrack } from "svelte";
   import Icon from "../parts/Icon.svelte";
   import type { QueuedMessage } from "../protocol/generated";
-  import { attachedPath } from "../state/attachments";
+  import { isOwnCommand, messageFrom } from "../state/attachments";
   import type { Session } from "../state/session.svelte";
   import { baseName } from "../text/format";
 
   const props: { session: Session; message: QueuedMessage; ondone: () => void } = $props();
   const session = untrack(() => props.session);
   const { message, ondone } = $derived(props);
+  const written = $derived(messageFrom(session.folder, message));
+  const waits = $derived(session.busy && !message.held);
   let edited = $state<string | null>(null);
   /** The words of an unfinished edit, which must outlive the message. */
   let unsaved = "";
@@ -34,9 +36,9 @@
   }
 
   async function sendNow(): Promise<void> {
-    const { text, paths } = message;
+    const sent = written;
     await session.queue.withdraw(message);
-    await session.send({ text, attachments: paths.map((path) => attachedPath(session.folder, path)) });
+    await session.send(sent);
   }
 
   /** The next message takes this one's place, so a double click must not withdraw both. */
@@ -58,16 +60,16 @@
 
 <li class="row">
   {#if edited === null}
-    <span class={["pill", { "tone-accent": session.busy && !message.afterTurn }]}>
-      {!session.busy ? "Not sent" : message.afterTurn ? "After this turn" : "At the next step"}
+    <span class={["pill", { "tone-accent": waits && !message.afterTurn }]}>
+      {!waits ? "Not sent" : message.afterTurn ? "After this turn" : "At the next step"}
     </span>
     <span class="grow clip" title={message.text}>
       {message.text}
-      <code class="detail">{message.paths.map(baseName).join(", ")}</code>
+      <code class="detail">{written.attachments.map(({ name }) => baseName(name)).join(", ")}</code>
     </span>
     {#if !session.busy}
       <button class="button" disabled={!session.canSend} onclick={() => attempt(sendNow())}>Send now</button>
-    {:else if message.text}
+    {:else if message.text && !isOwnCommand(message.text)}
       <button
         class="button quiet"
         onclick={() => attempt(session.queue.change({ ...message, afterTurn: !message.afterTurn }))}

@@ -1,6 +1,16 @@
-// The images in a paste.
+// What a paste attaches: its images, or its text if that is long.
 
 import type { Attached } from "../state/attachments";
+import { count } from "../text/format";
+
+const MOST_INLINE = { characters: 4000, lines: 40 };
+
+/** Null if it is short enough to stand in the prompt. */
+export function pastedText(text: string): Attached | null {
+  const lines = text.trimEnd().split("\n").length;
+  if (text.length <= MOST_INLINE.characters && lines <= MOST_INLINE.lines) return null;
+  return { name: `Pasted text, ${count(lines, "line")}`, kind: "file", text };
+}
 
 /** None if the paste holds text: a spreadsheet copies a picture of its cells too. */
 export async function pastedImages(pasted: DataTransfer): Promise<Attached[]> {

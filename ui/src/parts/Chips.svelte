@@ -4,13 +4,22 @@
   import Path from "../text/Path.svelte";
   import Icon from "./Icon.svelte";
 
-  const { items, onremove }: { items: Attachment[]; onremove?: (index: number) => void } = $props();
+  interface Props {
+    items: Attachment[];
+    onremove?: (index: number) => void;
+    /** What a click on an item's name does, if anything. */
+    opener?: (index: number) => (() => void) | undefined;
+  }
+
+  const { items, onremove, opener }: Props = $props();
 </script>
 
 <ul class="plain" aria-label="Attachments">
   {#each items as { name, kind }, index (index)}
     <li class="row">
-      <Icon name={kind} size={12} /><Path path={name} />
+      {const open = $derived(opener?.(index))}
+      <Icon name={kind} size={12} />
+      {#if open}<button class="name" onclick={open}><Path path={name} /></button>{:else}<Path path={name} />{/if}
       {#if onremove}
         <button aria-label="Remove {name}" onclick={() => onremove(index)}><Icon name="close" size={12} /></button>
       {/if}
@@ -38,7 +47,11 @@
     background: var(--tint);
   }
 
-  button {
+  .name:hover {
+    text-decoration: underline;
+  }
+
+  button:not(.name) {
     margin-right: calc(-1 * var(--s2));
     padding: var(--s1);
     border-radius: var(--radius-small);

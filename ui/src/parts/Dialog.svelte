@@ -8,16 +8,18 @@
   interface Props {
     title: string;
     summary?: string;
-    /** `wide` fills the window and leaves padding to its content. */
-    size?: "small" | "medium" | "wide";
+    /** `wide` and `full`, which fills the window, leave padding to their content. */
+    size?: "small" | "medium" | "wide" | "full";
     /** Something is being written, so the dialog stays to show how that ends. */
     locked?: boolean;
+    /** For one that another dialog has opened over itself. */
+    onclose?: () => void;
     controls?: Snippet;
     children?: Snippet;
     footer?: Snippet;
   }
 
-  const { title, summary, size = "small", locked = false, controls, children, footer }: Props = $props();
+  const { title, summary, size = "small", locked = false, onclose, controls, children, footer }: Props = $props();
   const app = useApp();
   const id = $props.id();
 
@@ -30,7 +32,9 @@
 
   function cancel(event: Event): void {
     event.preventDefault();
-    if (!locked) app.dialog = null;
+    if (locked) return;
+    if (onclose) onclose();
+    else app.dialog = null;
   }
 </script>
 
@@ -81,6 +85,15 @@
     height: 640px;
   }
 
+  .full {
+    width: 1800px;
+    height: 100vh;
+  }
+
+  .full header {
+    padding-block: var(--s3);
+  }
+
   header {
     display: grid;
     grid-template-columns: minmax(0, 1fr);
@@ -108,7 +121,7 @@
     display: none;
   }
 
-  .wide .body {
+  :is(.wide, .full) .body {
     gap: 0;
     padding: 0;
     overflow: hidden;

@@ -17,11 +17,13 @@
     notes: string[];
     confirm: string;
     ondone?: (done: RestorePlan) => void;
+    onclose?: () => void;
     controls?: Snippet;
   }
 
-  const { preview, title, summary, notes, confirm, ondone, controls }: Props = $props();
+  const { preview, title, summary, notes, confirm, ondone, onclose, controls }: Props = $props();
   const app = useApp();
+  const close = (): void => (onclose ? onclose() : void (app.dialog = null));
   const STALE = "Files changed since the preview, so nothing was written. This is the new plan: check it again.";
 
   const warnings = $derived([...(preview.stale ? [STALE] : []), ...notes, ...(preview.plan?.notes ?? [])]);
@@ -30,7 +32,7 @@
     const done = await preview.apply();
     if (!done) return;
     ondone?.(done);
-    app.dialog = null;
+    close();
   }
 </script>
 
@@ -39,6 +41,7 @@
   {title}
   summary={summary ?? "Nothing changes until you confirm."}
   locked={preview.applying}
+  {onclose}
   {controls}
 >
   {#if preview.plan}
@@ -60,7 +63,7 @@
   {#snippet footer()}
     <p class="soft grow">Git history, index and stash are not touched.</p>
     {#if preview.applying}<span class="spinner" role="img" aria-label="Writing"></span>{/if}
-    <button class="button large" disabled={preview.applying} onclick={() => (app.dialog = null)}>Cancel</button>
+    <button class="button large" disabled={preview.applying} onclick={close}>Cancel</button>
     <button class="button large primary" disabled={!preview.canApply} onclick={apply}>{confirm}</button>
   {/snippet}
 </Dialog>

@@ -3,6 +3,7 @@
   import { untrack } from "svelte";
   import Segments from "../parts/Segments.svelte";
   import type { RestorePlan, Scope } from "../protocol/generated";
+  import { offerAttachments } from "../session/restored";
   import { useApp } from "../state/context";
   import type { Target } from "../state/dialogs";
   import type { Session } from "../state/session.svelte";
@@ -10,7 +11,7 @@
   import PlanDialog from "./PlanDialog.svelte";
   import { Preview } from "./preview.svelte";
 
-  const { session, target }: { session: Session; target: Target } = $props();
+  const { session, target, onclose }: { session: Session; target: Target; onclose?: () => void } = $props();
   const app = useApp();
 
   const SCOPES: [Scope, string][] = [
@@ -28,8 +29,9 @@
   function applied(done: RestorePlan): void {
     // A Redo returns the prompt that its restore put in the composer to the conversation.
     const returned = done.turnsReturned > 0 && session.checkpoints.some(({ prompt }) => prompt === session.draft.text);
-    if (returned) session.draft.text = "";
+    if (returned) session.draft.take();
     if (done.prompt) session.draft.offer(done.prompt);
+    if (done.prompt !== null && target.checkpointId) void offerAttachments(app.host, session, target.checkpointId);
   }
 </script>
 
@@ -40,6 +42,7 @@
   notes={session.busy ? ["The running turn will be stopped first."] : []}
   confirm={confirmLabel(preview.target, preview.plan, preview.taken)}
   ondone={applied}
+  {onclose}
 >
   {#snippet controls()}
     {#if number && !target.path}

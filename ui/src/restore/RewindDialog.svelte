@@ -2,6 +2,7 @@
 <script lang="ts">
   import Confirm from "../parts/Confirm.svelte";
   import { call } from "../protocol/client";
+  import { offerAttachments } from "../session/restored";
   import { useApp } from "../state/context";
   import type { Session } from "../state/session.svelte";
   import { count } from "../text/format";
@@ -14,6 +15,7 @@
   async function rewind(): Promise<void> {
     const made = await call(app.host, "_belay/session/rewind", { sessionId: session.id, checkpointId: checkpoint.id });
     app.adopt(made, session);
+    if (app.current) void offerAttachments(app.host, session, checkpoint.id, app.current);
   }
 </script>
 

@@ -1,6 +1,7 @@
 <!-- A checkpoint's Undo, Rewind and Restore. -->
 <script lang="ts">
   import { onDestroy } from "svelte";
+  import { openReview } from "../changes/open";
   import Icon from "../parts/Icon.svelte";
   import type { IconName } from "../parts/icons";
   import { useApp } from "../state/context";
@@ -57,31 +58,42 @@
   </button>
 {/snippet}
 
-<div class="row">
-  {#if turn && !turn.undone && !turn.expired}
+{#if app.host.offers("_belay/restore/apply")}
+  <div class="row">
+    {#if turn && !turn.expired && app.host.offers("_belay/changes/files")}
+      <button
+        class="button quiet"
+        aria-label="Review turn {checkpoint.number}"
+        onclick={() => openReview(app, session, { over: { checkpointId: checkpoint.id } })}
+      >
+        <Icon name="file" size={13} /><span>Review</span>
+      </button>
+    {/if}
+    {#if turn && !turn.undone && !turn.expired}
+      {@render action(
+        "undo",
+        "Undo",
+        `Undo turn ${checkpoint.number}`,
+        "Take back this turn’s files, and keep later turns",
+        restore("turn"),
+      )}
+    {/if}
+    {#if app.host.offers("_belay/session/rewind")}{@render action(
+        "branch",
+        "Rewind",
+        `Rewind to checkpoint ${checkpoint.number}`,
+        "Branch a new session from here; files stay",
+        { kind: "rewind", session, checkpoint },
+      )}{/if}
     {@render action(
-      "undo",
-      "Undo",
-      `Undo turn ${checkpoint.number}`,
-      "Take back this turn’s files, and keep later turns",
-      restore("turn"),
+      "restore",
+      "Restore",
+      `Restore to checkpoint ${checkpoint.number}`,
+      "Take back everything from here on",
+      restore("all"),
     )}
-  {/if}
-  {#if app.host.offers("_belay/session/rewind")}{@render action(
-      "branch",
-      "Rewind",
-      `Rewind to checkpoint ${checkpoint.number}`,
-      "Branch a new session from here; files stay",
-      { kind: "rewind", session, checkpoint },
-    )}{/if}
-  {@render action(
-    "restore",
-    "Restore",
-    `Restore to checkpoint ${checkpoint.number}`,
-    "Take back everything from here on",
-    restore("all"),
-  )}
-</div>
+  </div>
+{/if}
 
 <style>
   .row {

@@ -1,5 +1,6 @@
 <!-- What the last turn changed, one click from being taken back. -->
 <script lang="ts">
+  import { openReview } from "../changes/open";
   import Counts from "../code/Counts.svelte";
   import { totalLines } from "../changes/files";
   import Icon from "../parts/Icon.svelte";
@@ -18,7 +19,7 @@
 
   function review(): void {
     const over = { checkpointId: session.checkpoints.at(-1)?.id };
-    app.dialog = { kind: "review", session, review: { title: "Changed in the last turn", files, over } };
+    openReview(app, session, { over });
   }
 </script>
 

@@ -1,11 +1,14 @@
 // What the composer and the Undo bar do.
 
+import { addToHistory } from "../composer/history";
+import type { Host } from "../host/host";
 import { call, failureOf } from "../protocol/client";
 import type { App } from "../state/app.svelte";
+import type { Target } from "../state/dialogs";
 import type { Session } from "../state/session.svelte";
 import { readCommand, type Command } from "./commands";
 
-/** Sends the draft, steers with it, or carries out its command. What cannot go yet stays in the draft. */
+/** Sends the draft, steers with it, or carries out its command. */
 export function submit(app: App, session: Session, afterTurn = false): void {
   const { draft } = session;
   if (draft.empty || session.link !== "open") return;
@@ -16,11 +19,17 @@ export function submit(app: App, session: Session, afterTurn = false): void {
     draft.text = "";
     session.notice = null;
     carryOut(app, session, command);
-  } else if (session.canSend) {
-    void session.send(draft.take());
-  } else if (!draft.hasPasted) {
-    void session.steer(draft.take(), afterTurn);
+  } else {
+    const message = draft.take();
+    addToHistory({ sessionId: session.id, folder: session.folder, text: message.text });
+    void (session.canSend ? session.send(message) : session.steer(message, afterTurn));
   }
+}
+
+/** If they reach no model, they come back in the draft. */
+export function sendComments(session: Session): void {
+  const message = { text: session.draft.comments.take(), attachments: [] };
+  void (session.canSend ? session.send(message) : session.steer(message, false));
 }
 
 /** Does what typing that command would, and leaves the draft alone. */
@@ -43,17 +52,19 @@ async function undoLastChange(app: App, session: Session): Promise<void> {
   else session.report("No turn has changes to take back.");
 }
 
-/** Undoes a turn at once, unless its plan holds anything that the user should see first. */
+/** Resolves to the restore's id, or does nothing if the plan holds anything that the user should see first. */
+export async function applyIfPlain(host: Host, session: Session, target: Target): Promise<string | null> {
+  const request = { sessionId: session.id, ...target };
+  const plan = await call(host, "_belay/restore/preview", request);
+  const simple = plan.files.length > 0 && plan.files.every((file) => !file.doubtful && file.action !== "conflict");
+  if (!simple || plan.notes.length > 0 || session.busy) return null;
+  return (await call(host, "_belay/restore/apply", { ...request, planId: plan.planId })).restoreId;
+}
+
 async function undo(app: App, session: Session, checkpointId: string): Promise<void> {
   const target = { checkpointId, scope: "turn" } as const;
-  const request = { sessionId: session.id, ...target };
   try {
-    const plan = await call(app.host, "_belay/restore/preview", request);
-    const simple = plan.files.length > 0 && plan.files.every((file) => !file.doubtful && file.action !== "conflict");
-    if (simple && plan.notes.length === 0 && !session.busy) {
-      await call(app.host, "_belay/restore/apply", { ...request, planId: plan.planId });
-      return;
-    }
+    if (await applyIfPlain(app.host, session, target)) return;
   } catch (error) {
     if (failureOf(error)?.code !== "stalePlan") {
       session.report(error);

@@ -148,8 +148,7 @@ export class App {
   async delete(id: string, discardWork: boolean): Promise<void> {
     const session = this.session(id);
     await call(this.host, "session/delete", { sessionId: id, _meta: { belay: { discardWork } } });
-    session.draft.take();
-    session.queue.keep([]);
+    session.draft.discard();
     this.library.follow({ sessions: [], removed: [id] });
     this.#drop(id);
   }

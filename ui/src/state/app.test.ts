@@ -84,18 +84,10 @@ test.each([
   session.draft.text = "next";
   submit(app, session);
   await new Promise((resolve) => setTimeout(resolve));
-  expect(host.paramsOf("_session/steer")).toEqual([{ sessionId: "s", message: "next", afterTurn: false, paths: [] }]);
+  expect(host.paramsOf("_session/steer")).toEqual([
+    { sessionId: "s", message: "next", afterTurn: false, attachments: [] },
+  ]);
   expect([session.draft.text, host.paramsOf("session/prompt").length]).toEqual(["", prompts]);
-});
-
-test("messages that waited when the app ended return to the draft, once", async () => {
-  const { host, session } = await start();
-  const messages = ["one", "two"].map((text) => ({ id: text, text, afterTurn: true, paths: ["/p/a.ts"] }));
-  host.emit("s", { kind: "queue", messages });
-  session.draft.text = "three";
-  await start();
-  const { draft } = (await start()).session;
-  expect([draft.text, draft.attachments.length]).toEqual(["one\n\ntwo\n\nthree", 1]);
 });
 
 test("after a crash nothing stale is claimed, and the session is loaded again", async () => {

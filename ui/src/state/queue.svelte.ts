@@ -1,10 +1,9 @@
-// The messages that wait for a running turn. The harness holds them; a copy here outlives it.
+// The messages that wait for a running turn. The harness holds and saves them.
 
 import type { Host } from "../host/host";
 import { call } from "../protocol/client";
 import type { QueuedMessage } from "../protocol/generated";
-import { pathsOf, type Message } from "./attachments";
-import { recallList, rememberList } from "./saved";
+import { enclosureOf, type Message } from "./attachments";
 
 export class Queue {
   messages = $state.raw<QueuedMessage[]>([]);
@@ -16,7 +15,7 @@ export class Queue {
 
   /** False if no turn is running to take it. */
   async add({ text: message, attachments }: Message, afterTurn: boolean): Promise<boolean> {
-    const steer = { sessionId: this.sessionId, message, afterTurn, paths: pathsOf(attachments) };
+    const steer = { sessionId: this.sessionId, message, afterTurn, attachments: attachments.map(enclosureOf) };
     return (await call(this.host, "_session/steer", steer)).queued;
   }
 
@@ -28,15 +27,5 @@ export class Queue {
   /** Rejects if the agent already has it. */
   async withdraw({ id: messageId }: QueuedMessage): Promise<void> {
     await call(this.host, "_belay/queue/edit", { sessionId: this.sessionId, messageId });
-  }
-
-  keep(messages: QueuedMessage[]): void {
-    this.messages = messages;
-    rememberList(`queue.${this.sessionId}`, messages);
-  }
-
-  /** What waited when a harness last said. */
-  kept(): QueuedMessage[] {
-    return recallList(`queue.${this.sessionId}`);
   }
 }

@@ -4,14 +4,14 @@ import type { AvailableCommand, NewSessionResponse, PlanEntry, SessionUpdate } f
 import { SvelteMap } from "svelte/reactivity";
 import type { Host } from "../host/host";
 import { call, failureOf, messageOf, metaOf, type News } from "../protocol/client";
-import type { CallMeta, Coverage, Event, OpenedMeta, QueuedMessage, Status, UsageMeta } from "../protocol/generated";
+import type { CallMeta, Coverage, Event, OpenedMeta, Status, UsageMeta } from "../protocol/generated";
 import { Setup } from "../setup/setup.svelte";
 import { AFTER_OPENING } from "../styles/timings";
 import { Find } from "../timeline/find.svelte";
 import { Fold } from "../timeline/fold";
 import { History, MOST_ROWS, type Place } from "../timeline/history.svelte";
 import type { Checkpoint, Row } from "../timeline/rows";
-import { attachedPath, blocksOf, type Message } from "./attachments";
+import { blocksOf, type Message } from "./attachments";
 import { Draft } from "./draft.svelte";
 import { Effects } from "./effects.svelte";
 import { readOptions, type OptionId, type Options } from "./options";
@@ -100,7 +100,6 @@ export class Session {
   async load(): Promise<void> {
     if (this.link === "open" || this.link === "loading") return;
     this.link = "loading";
-    const waited = this.queue.kept();
     try {
       this.opened(
         await call(this.host, "session/load", {
@@ -110,7 +109,6 @@ export class Session {
           _meta: { belay: { paged: true } },
         }),
       );
-      this.#rescue(waited);
     } catch (error) {
       this.link = "failed";
       this.loadProblem = messageOf(error);
@@ -264,22 +262,12 @@ export class Session {
         this.coverage = event;
         break;
       case "queue":
-        this.queue.keep(event.messages);
+        this.queue.messages = event.messages;
         break;
       case "ruleProblems":
         this.ruleProblems = event.problems;
         break;
     }
-  }
-
-  /** Messages that waited in a harness that has ended go back to the draft. */
-  #rescue(waited: QueuedMessage[]): void {
-    const lost = waited.filter(({ id }) => !this.queue.messages.some((message) => message.id === id));
-    for (const { text, paths } of lost.reverse()) {
-      const attachments = paths.map((path) => attachedPath(this.folder, path));
-      this.draft.offer(text, attachments);
-    }
-    this.queue.keep(this.queue.messages);
   }
 
   /** A replay of the newest page names only its own. */

@@ -1,5 +1,6 @@
 <!-- How many files a call changed, as a button that shows them. -->
 <script lang="ts">
+  import { openReview } from "../changes/open";
   import { useApp } from "../state/context";
   import type { Session } from "../state/session.svelte";
   import { count } from "../text/format";
@@ -9,10 +10,7 @@
   const app = useApp();
 
   function review(): void {
-    const { changed: files, changedCount, id: toolCallId } = call;
-    const title = `Changed by ${author}`;
-    const unlisted = changedCount - files.length;
-    app.dialog = { kind: "review", session, review: { title, files, unlisted, over: { toolCallId } } };
+    openReview(app, session, { title: `Changed by ${author}`, over: { toolCallId: call.id } });
   }
 </script>
 
