@@ -80,6 +80,23 @@ fn lines(first: &str, middle: &str, last: &str) -> String {
 }
 
 #[test]
+fn unsaved_text_is_read_edited_and_kept_by_undo() {
+    for saving in [(|text| Ok(Some(text.to_owned()))) as fn(&str) -> Result<Option<String>, &str>, |_| Ok(None)] {
+        let mut editor = Editor { saving, ..Editor::new() };
+        editor.world.user_writes("a", &lines("1", "2", "3"));
+        editor.types("a", &lines("typed before", "2", "3"));
+        assert!(editor.turn([read("a")])[0].starts_with("typed before"));
+        assert_eq!(editor.world.text_of("a"), lines("1", "2", "3"));
+        editor.turn([replace("a", "2", "agent")]);
+        assert_eq!(editor.world.text_of("a"), lines("typed before", "agent", "3"));
+        assert_eq!(editor.buffers[&editor.world.root.join("a")], editor.world.text_of("a"));
+        editor.prompt("/undo");
+        assert_eq!(editor.world.text_of("a"), lines("typed before", "2", "3"));
+        assert!(!editor.turn([read("a")])[0].contains("agent"));
+    }
+}
+
+#[test]
 fn unsaved_text_survives_a_delete_and_is_not_overwritten_unread() {
     let mut editor = Editor::new();
     editor.world.user_writes("a", "saved");
@@ -138,4 +155,45 @@ fn the_gate_comes_first_and_paths_are_spelt_as_the_editor_knows_them() {
     let asked: Vec<_> =
         editor.world.client.all("fs/read_text_file").into_iter().map(|read| read["path"].clone()).collect();
     assert_eq!(asked, [json!(link.join(".kiroignore"))]);
+}
+
+#[test]
+fn acpx_lends_its_files_and_terminal_and_restore_takes_it_all_back() {
+    let mut world = World::with(|setup| drop(setup.variables.insert("OPENAI_API_KEY", "the-key".into())));
+    world.user_writes("a", "one\n");
+    let slow = Reply::tool("execute_bash", json!({"command": "echo begun; sleep 60", "timeout": 2}));
+    let command = r#"printf '\033[31mred\033[0m %s.' "$OPENAI_API_KEY"; touch made; exit 3"#;
+    for reply in
+        [read("a"), replace("a", "one", "two"), write("new/b", "b"), shell(command), slow, Reply::text("Done.")]
+    {
+        world.model.then(reply);
+    }
+    let acpx = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../tests/acp/editors/node_modules/acpx/dist/cli.js");
+    let mut node = Command::new("node");
+    node.arg(acpx.canonicalize().expect("run `npm ci` in tests/acp/editors")).env_clear().envs(&world.setup.variables);
+    node.args([
+        "--agent",
+        &format!("'{}' acp", env!("CARGO_BIN_EXE_belay")),
+        "--approve-all",
+        "--format",
+        "json",
+        "--cwd",
+    ]);
+    let done = node.arg(&world.root).args(["exec", "go"]).output().unwrap();
+    let log = String::from_utf8(done.stdout).unwrap();
+    assert!(done.status.success(), "{log}{}", String::from_utf8_lossy(&done.stderr));
+    for method in ["fs/read_text_file", "fs/write_text_file", "terminal/create", "terminal/kill", "terminal/release"] {
+        assert!(log.contains(&format!(r#""method":"{method}""#)), "{method} is not in {log}");
+    }
+    assert!(log.contains(r#""type":"terminal""#));
+    let results: Vec<_> = world.model.last_request().results().into_iter().map(|(_, text)| text).collect();
+    assert_eq!(results[3], "red .\n[Exit code 3.]");
+    assert!(results[4].starts_with("begun\n[Stopped at the time limit"), "{results:?}");
+    assert_eq!((&*world.text_of("a"), &*world.text_of("new/b"), &*world.text_of("made")), ("two\n", "b", ""));
+
+    let listed = world.client.request("session/list", json!({"cwd": world.root})).unwrap();
+    let theirs = listed["sessions"].as_array().unwrap().iter().find(|session| session["title"] == "go").unwrap();
+    world.session = theirs["sessionId"].as_str().unwrap().to_owned();
+    world.restore(1, "all");
+    assert_eq!(world.files(), "a=one");
 }

@@ -102,7 +102,8 @@ impl Drop for Terminal {
 
 #[test]
 fn markdown_is_drawn_as_it_streams_and_the_meter_follows() {
-    let (world, gate) = (World::new(), Gate::new());
+    let world = World::with(|setup| drop(setup.variables.insert("BELAY_CONTEXT_WINDOW", "200000".into())));
+    let gate = Gate::new();
     let terminal = Terminal::open(&world, &[]);
     terminal.scene("first screen");
     let start = Reply::text("# Plan\n\nUse **bold** and [docs](https://example.com).\n\n- one\n  - nes");
@@ -175,6 +176,46 @@ fn a_message_steers_the_turn_and_a_question_takes_none_of_its_keys() {
 }
 
 #[test]
+fn restore_shows_its_plan_keeps_the_users_lines_and_can_be_redone() {
+    let world = World::new();
+    let lines = |first: &str, last: &str| format!("{first}\n2\n3\n4\n5\n6\n7\n8\n{last}\n");
+    world.user_writes("a", &lines("1", "9"));
+    world
+        .model
+        .then(replace("a", "1", "agent"))
+        .then(write("b", "new"))
+        .then(write("c", "new"))
+        .then(Reply::text("Done."));
+    let terminal = Terminal::open(&world, &["-a", "Do the work"]);
+    terminal.rests_after("Done.");
+    world.user_writes("a", &lines("agent", "mine"));
+    terminal.send("/rest");
+    terminal.shows("❯ 1. Do the work");
+    terminal.press(&["Enter"]);
+    terminal.shows("[x] merge     a");
+    terminal.types("d");
+    terminal.shows("if it is taken back");
+    terminal.press(&["Up", "Space"]);
+    terminal.shows("[ ] keep      c");
+    terminal.scene("the preview");
+    assert_eq!(world.text_of("b"), "new");
+    terminal.press(&["Enter"]);
+    let text = terminal.until("the prompt, given back", |text| text.matches("› Do the work").count() == 2);
+    assert!(text.contains("Restored to checkpoint 1 (2 files, 1 turn dropped)"), "{text}");
+    assert_eq!(world.files(), format!("a={} c=new", lines("1", "mine").trim_end()));
+    terminal.press(&["C-c"]);
+    terminal.send("/redo");
+    terminal.shows("❯ 1. Allow once");
+    terminal.press(&["Enter"]);
+    let text = terminal.rests_after("Redo brought back");
+    terminal.scene("after the redo");
+    assert_eq!((text.matches("✓ Write b").count(), &*world.text_of("b")), (1, "new"));
+    terminal.send("/undo");
+    terminal.shows("Undid turn 1");
+    assert!(!world.root.join("b").exists());
+}
+
+#[test]
 fn commands_values_and_files_are_completed() {
     let world = World::new();
     world.user_writes("my notes.md", "NOTE-TEXT");
@@ -244,6 +285,19 @@ fn text_never_acts_on_the_terminal_and_no_color_leaves_no_colour() {
 }
 
 #[test]
+fn a_narrowed_window_leaves_no_stale_rows() {
+    let world = World::new();
+    let terminal = Terminal::open(&world, &[]);
+    terminal.types(&format!("start {} 日本語 end", "word ".repeat(25)));
+    terminal.shows(" end");
+    terminal.tmux(&["resize-window", "-x", "40"]);
+    terminal.types("!");
+    let text = terminal.shows("end!");
+    terminal.scene("narrow");
+    assert_eq!((text.matches("› start").count(), text.matches("Belay").count()), (1, 1), "{text}");
+}
+
+#[test]
 fn the_terminal_method_of_authentication_sets_up_a_model() {
     let mut world = World::with(|setup| {
         setup.variables.retain(|name, _| !["BELAY_PROVIDER", "BELAY_BASE_URL", "BELAY_MODEL"].contains(name));
@@ -261,4 +315,28 @@ fn the_terminal_method_of_authentication_sets_up_a_model() {
     terminal.shows("ended with 0");
     terminal.scene("setting up a model");
     world.turn("go", []);
+}
+
+#[test]
+fn trust_is_never_the_default_and_the_agents_question_takes_the_users_own_words() {
+    let world = World::new();
+    std::fs::create_dir_all(world.root.join(".kiro/hooks")).unwrap();
+    let hook = json!({"name": "mark", "trigger": "UserPromptSubmit", "action": {"type": "command", "command": "touch hooked"}});
+    world.user_writes(".kiro/hooks/mark.json", &json!({"version": "v1", "hooks": [hook]}).to_string());
+    world
+        .model
+        .then(Reply::tool("ask_user", json!({"question": "Which?", "options": ["Tabs"]})))
+        .then(Reply::text("Done."));
+    let terminal = Terminal::open(&world, &["-a", "Go"]);
+    assert!(terminal.shows("❯ 2. Deny").contains("│ touch hooked"));
+    terminal.scene("trust");
+    terminal.press(&["Enter"]);
+    terminal.shows("❯ 1. Tabs");
+    terminal.send("Spaces");
+    terminal.rests_after("Done.");
+    assert_eq!(world.model.last_request().last_result().unwrap(), "The user answered: Spaces");
+    terminal.send("!touch mine");
+    terminal.rests_after("created mine");
+    terminal.scene("the user's own command");
+    assert!(!world.root.join("hooked").exists());
 }

@@ -12,7 +12,7 @@ use super::Passage;
 use super::approval::Refusal;
 use crate::entry::CallResult;
 use crate::outbox::Outbox;
-use crate::{CallState, Result, Update};
+use crate::{CallState, Error, Result, Update};
 
 /// One run of a command.
 pub struct Attempt {
@@ -100,7 +100,14 @@ pub async fn attempt(passage: &mut Passage<'_>, shell: &Shell, decision: &Decisi
     let on_output =
         |text: &str| outbox.push(Update::Event(Event::Output { tool_call_id: id.clone(), text: text.to_owned() }));
     let sandbox = observation.as_ref().and_then(|observation| observation.sandbox.as_ref());
-    let ran = outbox.deliver_during(turn, shell.run(&turn.session.jobs, sandbox, on_output, &turn.cancel)).await;
+    let in_editor = if sandbox.is_none() { turn.session.run_in_editor(shell, id, &turn.cancel).await } else { None };
+    let ran = match in_editor {
+        Some(ran) => ran,
+        None => {
+            let running = shell.run(&turn.session.jobs, sandbox, on_output, &turn.cancel);
+            outbox.deliver_during(turn, running).await.map_err(Error::invalid)
+        }
+    };
     passage.view.meta.duration_ms = Some(start.elapsed().as_millis() as u64);
     let set_aside = match observation {
         Some(observation) => passage.observed(observation, ran.as_ref().is_ok_and(|output| output.left_running)).await,

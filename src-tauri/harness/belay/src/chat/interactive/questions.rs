@@ -72,6 +72,8 @@ impl Asked {
 impl Chat<'_> {
     pub(super) fn receive(&mut self, question: Question) {
         match consent::of(self.options, &question) {
+            // Trust in the agent's tools is no reason to skip a preview that the user has asked for.
+            _ if question.tool_call.name == "redo" => {}
             Consent::Given => return question.allow(&self.harness.rpc, &AnswerMeta::default()),
             Consent::Withheld(why) => return question.deny(&self.harness.rpc, Some(why.to_owned())),
             Consent::Open => {}

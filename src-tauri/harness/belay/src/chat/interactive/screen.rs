@@ -63,7 +63,9 @@ impl Screen {
             text += "\r\n";
         }
         let text = if frame.lines.is_empty() { &text } else { text.strip_suffix("\r\n").unwrap_or_default() };
-        queue!(output, Clear(ClearType::FromCursorDown), Print(text), MoveToColumn(0))?;
+        // Cleared from its very corner, the screen would be copied into tmux's history.
+        queue!(output, Clear(ClearType::CurrentLine), MoveToColumn(1), Clear(ClearType::FromCursorDown))?;
+        queue!(output, MoveToColumn(0), Print(text), MoveToColumn(0))?;
         if let Some((row, column)) = frame.cursor {
             move_up(&mut output, frame.lines.len() - 1 - row)?;
             queue!(output, MoveToColumn(column as u16), Show)?;
