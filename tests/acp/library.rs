@@ -1,5 +1,7 @@
 //! All saved sessions: the list, search, export and moved projects.
 
+mod worktrees;
+
 use std::fs;
 
 use scripted_model::Reply;

@@ -19,7 +19,7 @@ mod tests;
 
 pub use self::{
     api::*,
-    folder::{Folder, Window},
+    folder::{Folder, Merge, Window},
     store::Store,
 };
 

@@ -1,5 +1,8 @@
 //! All saved sessions, across projects: the list, search and export.
 
+mod worktree;
+
+pub use self::worktree::*;
 use crate::*;
 
 methods! {
@@ -13,6 +16,14 @@ methods! {
     FindProject = "_belay/project/find": ProjectRef => FoundProject;
     /// Points the sessions of a project whose folder is missing at its new place.
     MoveProject = "_belay/project/move": ProjectMove => ProjectRef;
+    OfferWorktree = "_belay/worktree/offer": ProjectRef => WorktreeOffer;
+    /// Runs nothing. The answer's `prompt` is the set-up command, as `!command`, for the client to send.
+    CreateWorktree = "_belay/worktree/create": NewWorktree => NewSession;
+    InspectWorktree = "_belay/worktree/status": SessionRef => WorktreeStatus;
+    /// Writes nothing. The choice `revert` takes a file's change, and `keep` leaves the project's file as it is.
+    PreviewMerge = "_belay/worktree/preview": MergeRequest => RestorePlan;
+    DiffMerge = "_belay/worktree/diff": PlannedFileRef => FileDiff;
+    ApplyMerge = "_belay/worktree/apply": MergeRequest => RestorePlan;
 }
 
 /// The notification that carries a [`LibraryChange`].

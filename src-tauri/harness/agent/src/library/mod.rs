@@ -4,6 +4,7 @@ mod export;
 mod projects;
 mod search;
 mod watch;
+mod worktree;
 
 use std::collections::HashMap;
 use std::path::Path;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use belay_permissions::Places;
 use belay_protocol::FailureCode;
 
+use super::worktree;
 use crate::{Agent, Error, Result, blocking, setup};
 
 const MOST_NEIGHBOURS: usize = 5000;
@@ -26,7 +27,13 @@ impl Agent {
     }
 
     /// Returns the real path of `to`.
-    pub fn move_project(&self, from: &str, to: &Path) -> Result<String> {
+    pub async fn move_project(&self, from: &str, to: &Path) -> Result<String> {
+        let to = self.relocate(from, to)?;
+        worktree::reconnect(self.services.clone(), to.clone()).await;
+        Ok(to)
+    }
+
+    fn relocate(&self, from: &str, to: &Path) -> Result<String> {
         let to = self.project_folder(to)?;
         if from != to && Path::new(from).is_dir() {
             return Err(Error::new(
@@ -50,15 +57,21 @@ impl Agent {
             }
         }
         self.services.journal.move_project(from, &to)?;
+        // Their folders are still there, but they follow the rules of the old place until they are opened anew.
+        for record in self.services.journal.in_worktrees(&to)? {
+            if self.live(&record.id).is_some_and(|session| !session.is_busy() && !session.jobs.any_alive()) {
+                self.open.lock().remove(&record.id);
+            }
+        }
         Ok(to)
     }
 
     /// The real path of a folder that is being opened. If it is a known project under a new name, that one follows.
     pub(crate) fn recognise(&self, folder: &Path) -> Result<String> {
         let folder = self.project_folder(folder)?;
-        match self.services.journal.former_place(&folder)? {
-            Some(former) => self.move_project(&former, Path::new(&folder)),
-            None => Ok(folder),
+        if let Some(former) = self.services.journal.former_place(&folder)? {
+            tokio::spawn(worktree::reconnect(self.services.clone(), self.relocate(&former, Path::new(&folder))?));
         }
+        Ok(folder)
     }
 }

@@ -87,6 +87,8 @@ pub(crate) struct State {
     pub turn: Option<CancellationToken>,
     /// The latest preview, from which its diffs are drawn.
     pub preview: Option<Arc<Preview>>,
+    /// The same for bringing back its worktree's work.
+    pub merge: Option<Arc<belay_checkpoints::Merge>>,
     status: Status,
     /// Nothing has been read from the journal since it was last checked for the marks of a crash.
     mended: bool,
@@ -105,7 +107,8 @@ impl Session {
     pub(crate) fn open(services: Arc<Services>, record: SessionRecord) -> Result<Arc<Self>> {
         let (choices, spend): (Choices, _) = services.journal.choices_and_spend(&record.id)?;
         let root = PathBuf::from(record.folder);
-        let places = Places::new(&root, &services.data_folder);
+        let origin = record.worktree.map(|_| record.project.into());
+        let places = Places { origin, ..Places::new(&root, &services.data_folder) };
         let policy = Policy::open(places.clone());
         policy.set_session_restrictions(choices.restrictions.clone());
         let state = State {
@@ -126,6 +129,7 @@ impl Session {
             window: Window::of(None),
             turn: None,
             preview: None,
+            merge: None,
             status: Status::Idle,
             mended: true,
             clients: Vec::new(),

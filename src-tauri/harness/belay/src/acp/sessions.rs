@@ -6,7 +6,7 @@ use std::sync::Arc;
 use agent_client_protocol::RequestCancellation;
 use agent_client_protocol::v1::schema::*;
 use belay_agent::{Client, Error, Session};
-use belay_protocol::{FailureCode, NewSessionMeta, OpenedMeta, RuleScope, StopCause};
+use belay_protocol::{DeleteMeta, FailureCode, NewSessionMeta, OpenedMeta, RuleScope, StopCause};
 use serde::Deserialize;
 
 use super::{Link, Refusal, Result, from_meta, mcp, meta, prompt, updates};
@@ -64,7 +64,8 @@ impl Link {
     }
 
     pub(super) async fn delete(self, request: DeleteSessionRequest) -> Result<DeleteSessionResponse> {
-        self.agent.delete(&request.session_id.0).await?;
+        let DeleteMeta { discard_work } = from_meta(request.meta.as_ref());
+        self.agent.delete_with_worktree(&request.session_id.0, discard_work).await?;
         Ok(DeleteSessionResponse::new())
     }
 

@@ -6,6 +6,7 @@
 mod attribute;
 mod background;
 mod edit;
+mod fork;
 mod observe;
 mod status;
 mod window;
@@ -19,8 +20,8 @@ use std::{
 
 use parking_lot::Mutex;
 
-pub use self::window::Window;
 use self::{background::Threads, status::Board};
+pub use self::{fork::Merge, window::Window};
 use crate::{
     ChangeSet, ChangeSetId, Choice, Choices, Coverage, Error, Limits, Listing, Plan, Result, Sides, Status,
     platform::Watcher,

@@ -77,7 +77,7 @@ pub fn plan_part(tree: &Tree, owner: &str, sets: &[ChangeSetId], path: &str, res
     plan_history(tree, owner, history, texts, None)
 }
 
-fn plan_history(
+pub fn plan_history(
     tree: &Tree,
     owner: &str,
     history: History,

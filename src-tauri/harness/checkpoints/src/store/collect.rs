@@ -18,7 +18,7 @@ use super::{
 use crate::{
     ChangeSetId, Content, Limits, Result,
     platform::{self, SECOND, Time},
-    state::{Entry, Transition},
+    state::{Entry, State, Transition},
 };
 
 const DAY: Time = 24 * 3600 * SECOND;
@@ -111,7 +111,7 @@ fn expire(db: &Connection, id: ChangeSetId) -> Sql<()> {
     run(db, "UPDATE sets SET expired = 1 WHERE id = ?", [id.0]).map(drop)
 }
 
-/// Deletes every content that no listing and no change refers to.
+/// Deletes every content that no listing, change or base refers to.
 fn sweep(db: &Db) -> Result<()> {
     let (dead, wasteful) = db.read(survey)?;
     db.write(|db| dead.iter().try_for_each(|content| forget_place(db, *content)))?;
@@ -152,6 +152,7 @@ fn survey(db: &Connection) -> Sql<(Vec<Content>, Wasteful)> {
     all(db, "SELECT transition FROM changes", [], |row| {
         unpack(row, 0).map(|one: Transition| live.extend(one.before.content().into_iter().chain(one.after.content())))
     })?;
+    all(db, "SELECT state FROM bases", [], |row| unpack(row, 0).map(|state: State| live.extend(state.content())))?;
     live.sort_unstable();
 
     let each_content = |visit: &mut dyn FnMut(Content, i64, i64, bool)| {

@@ -8,6 +8,7 @@ use std::path::Path;
 use rusqlite::{Connection, params};
 
 use super::{
+    bases::States,
     db::{Packed, Sql, all, run, unpack, value},
     shape,
 };
@@ -44,6 +45,17 @@ pub fn set_ready(db: &Connection, folder: FolderId) -> Sql<()> {
 pub fn listing(db: &Connection, folder: FolderId, dir: &str) -> Sql<Option<Vec<Entry>>> {
     let entries = value(db, "SELECT entries FROM listings WHERE folder = ? AND dir = ?", params![folder, dir])?;
     Ok(entries.map(|Packed(entries)| entries))
+}
+
+/// Every path in the folder.
+pub fn states(db: &Connection, folder: FolderId) -> Sql<States> {
+    let mut found = States::new();
+    all(db, "SELECT dir, entries FROM listings WHERE folder = ?", [folder], |row| {
+        let (dir, entries): (String, Vec<Entry>) = (row.get(0)?, unpack(row, 1)?);
+        found.extend(entries.iter().map(|entry| (paths::join(&dir, &entry.name), entry.state)));
+        Ok(())
+    })?;
+    Ok(found)
 }
 
 /// Replaces or removes a listing, and keeps the folder's count and gaps in step.

@@ -1,5 +1,6 @@
 //! Everything that is kept: contents, the index of each folder, and each owner's log.
 
+pub mod bases;
 pub mod collect;
 pub mod contents;
 pub mod db;
@@ -83,7 +84,7 @@ impl Store {
 
     /// Drops the owner's log, and the contents that only it held.
     pub fn forget(&self, owner: &str) -> Result<()> {
-        self.db.write(|db| log::forget(db, owner).and(collect::request(db)))?;
+        self.db.write(|db| log::forget(db, owner).and(bases::forget(db, owner)).and(collect::request(db)))?;
         self.collect()
     }
 

@@ -44,6 +44,11 @@ CREATE TABLE readers (
     PRIMARY KEY (owner, folder)
 ) WITHOUT ROWID;
 
+-- Each path of a fork as it began (merge 0), and as each merge took it.
+CREATE TABLE bases (
+    fork TEXT NOT NULL, merge INTEGER NOT NULL, path TEXT NOT NULL, state BLOB NOT NULL, PRIMARY KEY (fork, merge, path)
+) WITHOUT ROWID;
+
 INSERT INTO settings VALUES (10 << 30, unixepoch() * 1000000000, 0);
 PRAGMA user_version = 1;
 COMMIT;

@@ -4,7 +4,7 @@ use rusqlite::{Connection, params};
 
 use super::{
     db::{Packed, Sql, all, run, unpack, value},
-    index::FolderId,
+    index::{self, FolderId},
 };
 use crate::{
     Held, paths,
@@ -46,13 +46,7 @@ pub fn since(db: &Connection, folder: FolderId, then: i64) -> Sql<Option<Vec<(St
 }
 
 pub fn whole(db: &Connection, folder: FolderId) -> Sql<Vec<(String, Held)>> {
-    let mut found = Vec::new();
-    all(db, "SELECT dir, entries FROM listings WHERE folder = ?", [folder], |row| {
-        let (dir, entries): (String, Vec<Entry>) = (row.get(0)?, unpack(row, 1)?);
-        found.extend(entries.iter().map(|entry| (paths::join(&dir, &entry.name), held(entry.state))));
-        Ok(())
-    })?;
-    Ok(found)
+    Ok(index::states(db, folder)?.into_iter().map(|(path, state)| (path, held(state))).collect())
 }
 
 fn push(db: &Connection, folder: FolderId, path: &str, held: Held) -> Sql<()> {

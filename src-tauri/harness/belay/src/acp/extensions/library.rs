@@ -1,4 +1,4 @@
-//! The list of all sessions, search, export and moved projects.
+//! The list of all sessions, search, export, moved projects and worktrees.
 
 use belay_protocol::*;
 
@@ -11,7 +11,13 @@ super::routes! {
     ArrangeSession(arrangement) => link.agent.arrange(arrangement)?,
     ExportSession(wanted) => link.agent.export(wanted.session_id).await?,
     FindProject(missing) => FoundProject { folder: link.agent.find_project(missing.folder).await? },
-    MoveProject(moved) => ProjectRef { folder: link.agent.move_project(&moved.from, moved.to.as_ref())? },
+    MoveProject(moved) => ProjectRef { folder: link.agent.move_project(&moved.from, moved.to.as_ref()).await? },
+    OfferWorktree(project) => link.agent.worktree_offer(project.folder.as_ref()).await?,
+    CreateWorktree(wanted) => link.agent.new_worktree_session(wanted).await?,
+    InspectWorktree(wanted) => link.agent.worktree_status(wanted.session_id).await?,
+    PreviewMerge(request) => link.agent.preview_merge(request).await?,
+    DiffMerge(wanted) => link.agent.merge_diff(wanted).await?,
+    ApplyMerge(request) => link.agent.apply_merge(request).await?,
 }
 
 /// A second watch replaces the first, and the last ends with the client's [`Peer`](crate::acp::peer::Peer).

@@ -1,0 +1,192 @@
+//! Brings a worktree's work into its project, and takes it out again. Only files change, never git's own state.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use belay_checkpoints::{self as checkpoints, Action, Conflict, Folder, Merge};
+use belay_journal::{SessionRecord, Worktree};
+use belay_protocol::{
+    Choice, FailureCode, FileAction, FileDiff, MergeRequest, PlannedFile, PlannedFileRef, RestorePlan, WorktreeStatus,
+};
+
+use crate::wording::count;
+use crate::{Agent, Error, Result, blocking, diff};
+
+const MOST_PATHS_NAMED: usize = 100;
+
+impl Agent {
+    pub async fn worktree_status(self: &Arc<Self>, id: String) -> Result<WorktreeStatus> {
+        let agent = self.clone();
+        blocking(move || {
+            let record = agent.saved(&id)?;
+            let (worktree, project) = (worktree_of(&record)?, agent.project_of(&record)?);
+            let shared = agent.shares_worktree(&record)?;
+            let can_undo = project.plan_unmerge(&worktree.branch)?.is_some_and(|undo| !undo.plan.files.is_empty());
+            if !Path::new(&worktree.folder).exists() {
+                return Ok(WorktreeStatus { shared, can_undo, ..WorktreeStatus::default() });
+            }
+            let Merge { plan, stranded, .. } = agent.plan_merge(&record, &project, false)?;
+            let paths = plan.files.iter().map(|file| &file.path).chain(&stranded);
+            Ok(WorktreeStatus {
+                unmerged: paths.take(MOST_PATHS_NAMED).cloned().collect(),
+                unmerged_count: plan.files.len() + stranded.len(),
+                uncovered: uncovered(&plan.uncovered),
+                shared,
+                can_undo,
+            })
+        })
+        .await
+    }
+
+    /// Fails if deleting the session would lose work, or if that cannot be told.
+    pub(super) async fn check_merged(self: &Arc<Self>, record: &SessionRecord) -> Result<()> {
+        match self.worktree_status(record.id.clone()).await?.unmerged_count {
+            0 => Ok(()),
+            files => Err(Error::new(
+                FailureCode::Invalid,
+                format!(
+                    "Its worktree has changes to {} that the project lacks: {}",
+                    count(files, "file"),
+                    record.folder
+                ),
+            )),
+        }
+    }
+
+    pub async fn preview_merge(self: &Arc<Self>, request: MergeRequest) -> Result<RestorePlan> {
+        let agent = self.clone();
+        blocking(move || {
+            let (record, undo) = (agent.saved(&request.session_id)?, request.undo.unwrap_or_default());
+            let merge = agent.plan_merge(&record, &agent.project_of(&record)?, undo)?;
+            let shown = shown(&merge, undo);
+            agent.session(&record.id)?.state().merge = Some(Arc::new(merge));
+            Ok(shown)
+        })
+        .await
+    }
+
+    pub async fn merge_diff(self: &Arc<Self>, wanted: PlannedFileRef) -> Result<FileDiff> {
+        let merge = self.session(&wanted.session_id)?.state().merge.clone();
+        let merge = merge.filter(|merge| merge.plan.id == wanted.plan_id).ok_or_else(stale)?;
+        let agent = self.clone();
+        blocking(move || {
+            let project = agent.project_of(&agent.saved(&wanted.session_id)?)?;
+            let sides = project.sides(&merge.plan, &wanted.path, taken(wanted.choice))?;
+            Ok(diff::diff(&wanted.path, sides.now.as_deref(), sides.after.as_deref()))
+        })
+        .await
+    }
+
+    pub async fn apply_merge(self: &Arc<Self>, request: MergeRequest) -> Result<RestorePlan> {
+        let agent = self.clone();
+        blocking(move || {
+            let (record, undo) = (agent.saved(&request.session_id)?, request.undo.unwrap_or_default());
+            let project = agent.project_of(&record)?;
+            let merge = agent.plan_merge(&record, &project, undo)?;
+            if request.plan_id.as_ref().is_some_and(|id| *id != merge.plan.id) {
+                return Err(stale());
+            }
+            let choices: checkpoints::Choices =
+                request.choices.iter().flatten().map(|(path, choice)| (path.clone(), taken(*choice))).collect();
+            let is_planned = |path: &String| merge.plan.files.binary_search_by(|file| file.path.cmp(path)).is_ok();
+            if let Some(path) = choices.keys().find(|path| !is_planned(path)) {
+                return Err(Error::invalid(format!(
+                    "There is a choice for {path:?}, which this merge does not touch."
+                )));
+            }
+            project.apply_merge(&merge, &choices, "{}")?;
+            agent.session(&record.id)?.state().merge = None;
+            Ok(shown(&merge, undo))
+        })
+        .await
+    }
+
+    fn plan_merge(&self, record: &SessionRecord, project: &Folder, undo: bool) -> Result<Merge> {
+        let Worktree { folder, branch, .. } = worktree_of(record)?;
+        if undo {
+            let nothing = || Error::invalid("Nothing of this worktree has been brought back.");
+            return project.plan_unmerge(branch)?.ok_or_else(nothing);
+        }
+        Ok(project.plan_merge(&self.services.store.folder(Path::new(folder))?, branch)?)
+    }
+
+    fn project_of(&self, record: &SessionRecord) -> Result<Folder> {
+        Ok(self.services.store.folder(Path::new(&self.project_folder(Path::new(&record.project))?))?)
+    }
+}
+
+fn worktree_of(record: &SessionRecord) -> Result<&Worktree> {
+    record.worktree.as_ref().ok_or_else(|| Error::invalid("This session has no worktree."))
+}
+
+/// A merge is one step, so no part of it can be taken alone.
+fn taken(choice: Choice) -> checkpoints::Choice {
+    if choice == Choice::Revert { checkpoints::Choice::Revert } else { checkpoints::Choice::Keep }
+}
+
+fn uncovered(gaps: &[checkpoints::Uncovered]) -> Vec<belay_protocol::Uncovered> {
+    gaps.iter()
+        .map(|gap| belay_protocol::Uncovered { path: gap.path.clone(), reason: gap.reason.to_string() })
+        .collect()
+}
+
+fn shown(merge: &Merge, undo: bool) -> RestorePlan {
+    let notes = [
+        (!merge.stranded.is_empty())
+            .then(|| format!("These cannot be brought back, so copy them yourself: {}.", merge.stranded.join(", "))),
+        (!merge.plan.notes.expired.is_empty())
+            .then(|| "What it replaced has expired from the checkpoint store.".to_owned()),
+    ];
+    RestorePlan {
+        plan_id: merge.plan.id.clone(),
+        files: merge.plan.files.iter().map(|file| planned_file(file, undo)).collect(),
+        uncovered: uncovered(&merge.plan.uncovered),
+        notes: notes.into_iter().flatten().collect(),
+        turns_dropped: 0,
+        messages_dropped: 0,
+        turns_returned: 0,
+        prompt: None,
+        restore_id: None,
+    }
+}
+
+fn planned_file(file: &checkpoints::PlannedFile, undo: bool) -> PlannedFile {
+    let (action, forth, back) = match file.action {
+        Action::Revert => (FileAction::Revert, "Changed in the worktree", "Changed by the worktree's work".to_owned()),
+        Action::Recreate => {
+            (FileAction::Recreate, "Created in the worktree", "Deleted by the worktree's work".to_owned())
+        }
+        Action::Delete => (FileAction::Delete, "Deleted in the worktree", "Created by the worktree's work".to_owned()),
+        Action::Merge => (FileAction::Merge, "Changed in both, in different lines", "Edited since".to_owned()),
+        Action::Conflict(conflict) => (FileAction::Conflict, clash(conflict), format!("Brought back; {conflict}")),
+    };
+    PlannedFile {
+        path: file.path.clone(),
+        action,
+        doubtful: false,
+        suggested: if file.suggested == checkpoints::Choice::Revert { Choice::Revert } else { Choice::Keep },
+        story: if undo { back } else { forth.to_owned() },
+        doubt: None,
+        partial: false,
+    }
+}
+
+fn clash(conflict: Conflict) -> &'static str {
+    match conflict {
+        Conflict::Overlap | Conflict::BranchSwitched => "The same lines were changed in the worktree and the project",
+        Conflict::Binary => "Changed in both, and cannot be merged as text",
+        Conflict::Edited => "Deleted in the worktree, but edited in the project",
+        Conflict::Deleted => "Changed in the worktree, but deleted in the project",
+        Conflict::Recreated => "Created in both, with different contents",
+        Conflict::KindChanged => "No longer the same kind of file in both",
+        Conflict::Move => "Moved in the worktree, and the other half of the move conflicts",
+        Conflict::Blocked => "Something in the project that cannot be replaced is in the way",
+    }
+}
+
+fn stale() -> Error {
+    Error::new(
+        FailureCode::StalePlan,
+        "Files have changed since the preview, so nothing was written. Preview it again.",
+    )
+}
