@@ -11,6 +11,7 @@ mod elsewhere;
 mod first_run;
 mod inert;
 mod launching;
+mod library;
 mod long_sessions;
 mod modes;
 mod native;
