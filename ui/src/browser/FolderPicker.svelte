@@ -37,7 +37,7 @@
   void enter(null);
 </script>
 
-<Dialog {title} summary="On the machine where Belay runs.">
+<Dialog {title} summary="On the machine where Belay runs." onclose={() => settle(null)}>
   <form class="row" onsubmit={(event) => (event.preventDefault(), enter(typed.trim()))}>
     <button
       type="button"

@@ -34,8 +34,11 @@
     return `${purpose}. @ for files, / for commands, ! for the shell`;
   });
 
+  /** On a touch screen the focus raises a keyboard over the answer, and that keyboard has no Shift+Enter. */
+  const touch = matchMedia("(pointer: coarse)").matches;
+
   export function focus(): void {
-    field?.focus();
+    if (!touch) field?.focus();
   }
 
   function pressed(event: KeyboardEvent): void {
@@ -48,7 +51,7 @@
     } else if (earlier !== null) {
       suggestions.close();
       draft.text = earlier;
-    } else if (completes || (event.key === "Enter" && !event.shiftKey)) {
+    } else if (completes || (event.key === "Enter" && !event.shiftKey && !touch)) {
       void confirm(event);
     } else {
       if (/^(Escape|Arrow|Home|End|Page)/.test(event.key)) suggestions.close();

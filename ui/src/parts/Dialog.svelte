@@ -132,4 +132,34 @@
     padding: var(--s3) var(--s5);
     border-top: var(--border);
   }
+
+  @media (width <= 640px) {
+    dialog {
+      max-width: calc(100vw - var(--s4));
+      max-height: calc(100dvh - var(--s4));
+    }
+
+    .wide,
+    .full {
+      max-width: 100vw;
+      height: 100dvh;
+      max-height: none;
+      border: 0;
+      border-radius: 0;
+    }
+
+    header,
+    footer {
+      padding-inline: var(--s4);
+    }
+
+    header .row,
+    footer {
+      flex-wrap: wrap;
+    }
+
+    h2 {
+      flex-basis: auto;
+    }
+  }
 </style>

@@ -27,4 +27,15 @@
   .list {
     border-right: var(--border);
   }
+
+  @media (width <= 640px) {
+    .split {
+      grid-template: minmax(0, 2fr) minmax(0, 3fr) / minmax(0, 1fr);
+    }
+
+    .list {
+      border-right: 0;
+      border-bottom: var(--border);
+    }
+  }
 </style>

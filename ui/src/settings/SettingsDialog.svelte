@@ -121,4 +121,26 @@
     scroll-padding: var(--s5);
     overflow-wrap: anywhere;
   }
+
+  @media (width <= 640px) {
+    .settings {
+      grid-template: auto minmax(0, 1fr) / minmax(0, 1fr);
+    }
+
+    [role="tablist"] {
+      display: flex;
+      overflow: auto;
+      border-right: 0;
+      border-bottom: var(--border);
+    }
+
+    [role="tab"] {
+      flex: none;
+      width: auto;
+    }
+
+    [role="tabpanel"] {
+      padding: var(--s4);
+    }
+  }
 </style>

@@ -17,7 +17,7 @@ use serde_json::json;
 use self::client::Client;
 use self::world::World;
 
-const ROUNDS: usize = 200;
+const ROUNDS: usize = 100;
 const CHUNKS: usize = 1000;
 
 fn main() {
