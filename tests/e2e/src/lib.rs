@@ -6,6 +6,7 @@
 
 mod app;
 mod desktop;
+mod harness;
 mod isolation;
 mod notifications;
 mod page;
@@ -16,6 +17,7 @@ mod wait;
 
 pub use app::{App, program};
 pub use desktop::Desktop;
+pub use harness::Harness;
 pub use isolation::isolated;
 pub use notifications::{Notification, Notifications};
 pub use page::{Page, Part};

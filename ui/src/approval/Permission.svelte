@@ -192,4 +192,12 @@
   .deny {
     margin-left: auto;
   }
+
+  /* Yes and no share the first line, and the long choice has the next. */
+  @container (width < 680px) {
+    .split {
+      order: 1;
+      width: 100%;
+    }
+  }
 </style>

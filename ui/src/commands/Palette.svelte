@@ -11,11 +11,14 @@
 
   type Entry = Command & { project?: string };
 
-  const MOST = 60;
+  const MOST = 100;
+  const ORDER: Command["menu"][] = ["File", "Session", "Edit", "View", "Help", undefined];
   const app = useApp();
   // Held, so that nothing moves under the user's finger.
   const entries = untrack((): Entry[] => [
-    ...commandsOf(app).filter((command) => command.available !== false && command.id !== "palette"),
+    ...commandsOf(app)
+      .filter((command) => command.available !== false && command.id !== "palette")
+      .sort((one, other) => ORDER.indexOf(one.menu) - ORDER.indexOf(other.menu)),
     ...app.library.sessions
       .filter(({ id, title, archived }) => title && !archived && id !== app.current?.id)
       .map((session) => ({

@@ -50,6 +50,7 @@
   let offset = $state(0);
   let total = $state(0);
   let height = $state(0);
+  let endInView = $state(true);
   let lastTop = 0;
   let gestureAt = -Infinity;
   let hadFocus = false;
@@ -68,6 +69,10 @@
     const hidden = !inView || index <= inView.startIndex || index >= inView.endIndex;
     if (hidden) await new Promise((onSettled) => list.scrollToIndex(index, { align: "start", onSettled }));
     await tick();
+  }
+
+  export function showsEnd(): boolean {
+    return endInView;
   }
 
   function options(): VirtualizerOptions<HTMLDivElement, HTMLDivElement> {
@@ -122,6 +127,7 @@
     if (following === false && atEnd() && top > lastTop) following = true;
     else if (following && !atEnd() && top < lastTop - slack) release();
     lastTop = top;
+    endInView = atEnd();
   }
 
   /** What the user opens must stay under the pointer. */
@@ -167,6 +173,7 @@
       // A scroll whose event is still on its way must not be overridden.
       if (pinned && (viewport?.scrollTop ?? 0) < lastTop - NEAR) scrolled();
       if (pinned && following && !atEnd()) list.scrollToEnd();
+      else if (following === false) endInView = atEnd();
     });
   });
 

@@ -19,7 +19,9 @@
   const running = $derived(call.status === "in_progress");
   // One that waits with output has failed in the sandbox, and the user is asked about a retry.
   const shown = $derived(open ?? (call.text !== "" && (isRunning(call) || mishap(call)?.bad === true)));
-  const output = $derived(call.halted === "refused" ? "" : terminalText(call.text));
+  // The last line is for the model: the bar shows a code other than 0.
+  const printed = $derived(call.text.replace(/(^|\n)\[Exit code -?\d+\.\]$/, ""));
+  const output = $derived(call.halted === "refused" ? "" : terminalText(printed));
   const tail = $derived(output.split("\n").slice(-TAIL_LINES).join("\n"));
   const brief = $derived(open === undefined && tail !== output);
 </script>

@@ -18,7 +18,7 @@
   /** The next page is read when the reader is this many rows from it. */
   const AHEAD = 12;
 
-  let list = $state<List>();
+  let list = $state<List & { showsEnd: () => boolean }>();
   let reach = $state.raw<Reach | null>(null);
   const lastId = $derived(session.rows.at(-1)?.id);
   const firstId = $derived(history.hasEarlier ? undefined : history.rows[0]?.id);
@@ -81,7 +81,7 @@
       </div>
     {/snippet}
   </VirtualList>
-  {#if !history.following}
+  {#if !history.following && !(history.joined && list?.showsEnd())}
     <button class="button jump" onclick={() => history.toLatest()}><Icon name="down" />Jump to latest</button>
   {/if}
 </div>

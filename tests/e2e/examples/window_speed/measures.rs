@@ -1,0 +1,183 @@
+//! The measures, each on a freshly started app.
+
+use std::path::Path;
+use std::process::Command;
+use std::thread::sleep;
+use std::time::Duration;
+
+use e2e::{App, Desktop, program, wait_until};
+use scripted_model::{MODEL, Reply, ScriptedModel, Value};
+
+use crate::sessions::{self, ANSWER, LAST_WORDS, LONG, LONG_ENTRIES, NEUTRAL, SHORT};
+use crate::tree;
+
+const ROUNDS: usize = 7;
+const TURNS: usize = 1000;
+/// Memory is compared from here on, when caches and compiled code have filled.
+const WARM_TURNS: usize = 200;
+const STEP_TURNS: usize = 20;
+const CHUNK_GAP: Duration = Duration::from_millis(1);
+const SETTLING: Duration = Duration::from_secs(30);
+
+struct Bench<'a> {
+    desktop: &'a Desktop,
+    model: ScriptedModel,
+}
+
+pub fn run(desktop: &mut Desktop) {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let [empty, only @ ..] = &arguments[..] else { panic!("usage: window_speed EMPTY_APP [open] [stream] [memory]") };
+    let wanted = |name: &str| only.is_empty() || only.iter().any(|given| given == name);
+
+    let bench = Bench { desktop, model: ScriptedModel::start() };
+    bench.model.answer_side_requests(Reply::text("The limiter is being built."));
+    sessions::store(&desktop.home, &bench.model);
+    println!("A session of {LONG_ENTRIES} entries, with 500 others stored, in {}.", program().display());
+    if wanted("open") {
+        bench.opening();
+    }
+    if wanted("stream") {
+        bench.streaming();
+    }
+    if wanted("memory") {
+        bench.memory_and_idling(Path::new(empty));
+    }
+}
+
+impl Bench<'_> {
+    fn opening(&self) {
+        let (mut short, mut long) = (Vec::new(), Vec::new());
+        for round in 0..ROUNDS {
+            let app = self.start();
+            let mut cases = [(SHORT, &mut short), (LONG, &mut long)];
+            cases.rotate_left(round % 2);
+            for (title, times) in cases {
+                open(&app, NEUTRAL);
+                times.push(open(&app, title));
+            }
+            open(&app, NEUTRAL);
+            tree::end();
+        }
+        let (short, long) = (percentile(short, 50), percentile(long, 50));
+        report(&format!("Opening: {long:.0} ms, against {short:.0} ms for 10 entries"), long / short, "times", 2.0);
+    }
+
+    fn streaming(&self) {
+        let app = self.start();
+        open(&app, LONG);
+        let idle = percentile(watch(&app, || sleep(Duration::from_secs(3))).0, 50);
+
+        // Four characters are about a token.
+        let text: Vec<char> = ANSWER.repeat(400).chars().collect();
+        self.model.then(Reply::chunks(text.chunks(4).map(String::from_iter)).paced(CHUNK_GAP));
+        app.whole().fill("Prompt", "Write at length.").click("Send");
+        app.part(".composer").shows("Stop");
+        sleep(Duration::from_secs(1));
+        self.desktop.press("Belay", &["ctrl+l"]);
+        let words = "Keep the buckets in Redis, so that it works across instances. ".repeat(2);
+        let (typing, keys) = watch(&app, || xdotool(&["type", "--delay", "120", &words]));
+        let window = self.desktop.window("Belay").expect("the window is there");
+        xdotool(&["mousemove", "--window", &window, "600", "300"]);
+        let wheel = |button| xdotool(&["click", "--repeat", "100", "--delay", "40", button]);
+        let (scrolling, _) = watch(&app, || ["4", "5"].into_iter().for_each(wheel));
+        assert!(app.part(".composer").text().contains("Stop"), "the stream ended before the measuring did");
+
+        for (doing, frames) in [("Typing", typing), ("Scrolling", scrolling)] {
+            let slow = percentile(frames, 95);
+            let what = format!("{doing} at 1,000 chunks a second: 95% of frames in {slow:.0} ms, idle {idle:.0} ms");
+            report(&what, slow / idle, "times", 2.0);
+        }
+        report("From a key to its frame, for 95% of keys", percentile(keys, 95), "ms", 50.0);
+        tree::end();
+    }
+
+    fn memory_and_idling(&self, empty: &Path) {
+        let shell = App::start_copy(empty, self.desktop, &[], &[]);
+        sleep(SETTLING);
+        let (baseline, baseline_cpu) = (tree::memory(), tree::cpu_percent(Duration::from_secs(10)));
+        tree::end();
+        drop(shell);
+
+        let app = self.start();
+        open(&app, LONG);
+        app.part(".composer").click("Mode:");
+        app.part("[role=menu]").click("Autopilot");
+        sleep(SETTLING);
+        let opened = tree::memory();
+        let mut samples = Vec::new();
+        for first in (0..TURNS).step_by(STEP_TURNS) {
+            for turn in first..first + STEP_TURNS {
+                sessions::script_turn(&self.model, turn, &format!("Turn {turn} is done."));
+            }
+            app.evaluate("void probe.play(arguments[0])", vec![STEP_TURNS.into()]);
+            wait_until("the turns to end", || app.evaluate("return probe.turns", vec![]) == first + STEP_TURNS);
+            self.model.forget_requests();
+            samples.push(tree::memory());
+        }
+        let warm = WARM_TURNS / STEP_TURNS;
+        let early = percentile(samples[warm..2 * warm].to_vec(), 50);
+        let late = percentile(samples[samples.len() - warm..].to_vec(), 50);
+        let what =
+            format!("Memory over {TURNS} turns: {late:.0} MiB in the last {WARM_TURNS}, {early:.0} in the second");
+        report(&what, late / early, "times", 1.1);
+
+        sleep(SETTLING);
+        let (peak, after) = (percentile(samples, 100), tree::memory());
+        for (when, used) in [("when opened", opened), ("at its highest", peak), ("at rest afterwards", after)] {
+            report(
+                &format!("Memory {when}: {used:.0} MiB, the empty page {baseline:.0}"),
+                used / baseline,
+                "times",
+                1.5,
+            );
+        }
+        let what = format!("CPU when idle with the caret in the prompt, the empty page {baseline_cpu:.2}%");
+        report(&what, tree::cpu_percent(Duration::from_secs(10)), "%", 0.1);
+        app.evaluate("document.activeElement.blur()", vec![]);
+        sleep(Duration::from_secs(1));
+        report("CPU when idle with no caret", tree::cpu_percent(Duration::from_secs(10)), "%", 0.1);
+        tree::end();
+    }
+
+    fn start(&self) -> App {
+        let url = self.model.base_url();
+        let environment = [("BELAY_PROVIDER", "openai-compatible"), ("BELAY_BASE_URL", &url), ("BELAY_MODEL", MODEL)];
+        let app = App::start(self.desktop, &[], &environment);
+        app.part("nav").shows(LONG);
+        app.evaluate(include_str!("probe.js"), vec![]);
+        // The session that was on show last must not be one of those whose opening is timed.
+        app.evaluate("localStorage.clear()", vec![]);
+        app
+    }
+}
+
+/// How many milliseconds that took.
+fn open(app: &App, title: &str) -> f64 {
+    let ending = if title == LONG { "public API".to_owned() } else { format!("{LAST_WORDS} {title}") };
+    let took = app.evaluate("return probe.open(...arguments)", vec![title.into(), ending.into()]);
+    sleep(Duration::from_secs(1));
+    took.as_f64().expect("the session opens")
+}
+
+/// The times of frames and of keys while `work` runs.
+fn watch(app: &App, work: impl FnOnce()) -> (Vec<f64>, Vec<f64>) {
+    app.evaluate("probe.watch()", vec![]);
+    work();
+    let times = app.evaluate("return probe.times()", vec![]);
+    let list = |name: &str| times[name].as_array().into_iter().flatten().filter_map(Value::as_f64).collect();
+    (list("frames"), list("keys"))
+}
+
+fn xdotool(arguments: &[&str]) {
+    assert!(Command::new("xdotool").args(arguments).status().is_ok_and(|status| status.success()));
+}
+
+fn percentile(mut values: Vec<f64>, percent: usize) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[(values.len() * percent / 100).min(values.len() - 1)]
+}
+
+fn report(what: &str, figure: f64, unit: &str, target: f64) {
+    let verdict = if figure <= target { "met" } else { "MISSED" };
+    println!("{what:<80} {figure:6.2} {unit:<5}  at most {target:<4} {verdict}");
+}

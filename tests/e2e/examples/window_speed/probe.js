@@ -1,0 +1,54 @@
+// The body of a function that the driver runs in the page. It leaves the means of measuring in `window.probe`.
+
+const frame = () => new Promise(requestAnimationFrame);
+/** A timer that is set in a frame's callback fires once that frame is painted. */
+const painted = () => frame().then(() => new Promise((resolve) => setTimeout(resolve)));
+const shows = (selector, text) => document.querySelector(selector)?.textContent.includes(text);
+const until = async (holds) => {
+  while (!holds()) await frame();
+};
+
+let watching = null;
+
+window.probe = {
+  turns: 0,
+
+  /** Milliseconds from the click until the session's end is painted and it can take a prompt. */
+  async open(title, ending) {
+    const button = [...document.querySelectorAll("nav button")].find((it) => it.textContent.includes(title));
+    await painted();
+    const start = performance.now();
+    button.click();
+    await until(() => shows("[aria-label=Conversation]", ending) && document.querySelector("[aria-label^='Mode:']"));
+    await new Promise((resolve) => setTimeout(resolve));
+    return performance.now() - start;
+  },
+
+  watch() {
+    const times = (watching = { frames: [], keys: [] });
+    onkeydown = ({ timeStamp }) => void painted().then(() => times.keys.push(performance.now() - timeStamp));
+    void (async () => {
+      for (let last = await frame(); watching === times;) times.frames.push(-last + (last = await frame()));
+    })();
+  },
+
+  /** The milliseconds between frames, and from each key to its frame, since `watch`. */
+  times() {
+    const times = watching;
+    watching = onkeydown = null;
+    return times;
+  },
+
+  async play(count) {
+    for (const end = this.turns + count; this.turns < end; this.turns++) {
+      const field = document.querySelector("[aria-label=Prompt]");
+      field.value = "Go on with it.";
+      field.dispatchEvent(new Event("input", { bubbles: true }));
+      field.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
+      await until(
+        () => shows("[aria-label=Conversation]", `Turn ${this.turns} is done.`) && shows(".composer", "Send"),
+      );
+      await new Promise((resolve) => setTimeout(resolve, 20));
+    }
+  },
+};
