@@ -94,7 +94,7 @@ fn pasted_things_steer_a_turn_and_waiting_messages_outlive_the_harness() {
     let waiting = world.client.events("queue").pop().unwrap()["messages"].clone();
     assert_eq!(
         waiting,
-        json!([{"id": waiting[0]["id"], "text": "Later", "afterTurn": true, "held": true, "paths": [], "attachments": [log]}])
+        json!([{"id": waiting[0]["id"], "text": "Later", "afterTurn": true, "held": true, "attachments": [log]}])
     );
     assert!(!world.told().contains("Later"));
     world.call("session/delete", json!({})).unwrap();

@@ -141,6 +141,7 @@ fn only_the_chosen_files_are_committed_with_a_message_drafted_without_tools_or_s
     assert_eq!(git(&world, "git log -1 --format=%B"), "feat: tidy up\n\n# Why");
     assert_eq!(git(&world, "git show --format= --name-only --relative"), "a.txt\ngone.txt\nn[1].txt");
     assert_eq!(git(&world, "git status -s ."), " M n1.txt\nMM staged.txt\n?? .env");
+    assert!(world.client.timeline().last().unwrap().contains("git commit -m"));
     assert!(world.told().contains(&format!("made the commit {}", made["id"].as_str().unwrap())));
 }
 

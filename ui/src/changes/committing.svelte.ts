@@ -2,7 +2,7 @@
 
 import { SvelteSet } from "svelte/reactivity";
 import type { Host } from "../host/host";
-import { call } from "../protocol/client";
+import { call, failureOf, messageOf } from "../protocol/client";
 import type { Uncommitted } from "../protocol/generated";
 import type { Session } from "../state/session.svelte";
 import { Task } from "../state/task.svelte";
@@ -62,7 +62,11 @@ export class Committing {
   async make(): Promise<boolean> {
     let made = false;
     await this.making.run(async () => {
-      await call(this.host, "_belay/commit/make", { ...this.#files(), message: this.message });
+      await call(this.host, "_belay/commit/make", { ...this.#files(), message: this.message }).catch(
+        (error: unknown) => {
+          throw new Error(failureOf(error)?.whole ?? messageOf(error));
+        },
+      );
       made = true;
     });
     return made;

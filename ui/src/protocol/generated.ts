@@ -269,12 +269,12 @@ export type Effect = "allow" | "ask" | "deny";
 
 export type Empty = Record<symbol, never>;
 
-export type EntryRef = { sessionId: string, entry: number, };
-
 /**
  * An attachment with all that it takes to send it.
  */
 export type Enclosure = { "kind": "path", path: string, } | { "kind": "text", name: string, text: string, } | { "kind": "image", mimeType: string, data: string, };
+
+export type EntryRef = { sessionId: string, entry: number, };
 
 /**
  * What ACP has no `session/update` for. Events and updates arrive in one order.
@@ -305,7 +305,11 @@ export type Failure = { code: FailureCode,
 /**
  * The prompt never entered the conversation, so the client should offer it again.
  */
-promptWithdrawn: boolean, };
+promptWithdrawn: boolean, 
+/**
+ * The message with its line breaks, if it quotes a program's output.
+ */
+whole?: string, };
 
 export type FailureCode = "noModel" | "key" | "model" | "folder" | "unknownSession" | "busy" | "stalePlan" | "storage" | "invalid";
 
@@ -825,7 +829,7 @@ export type QueuedMessage = { id: string, text: string, afterTurn: boolean,
 /**
  * It enters no turn until it is edited.
  */
-held: boolean, paths: Array<string>, attachments: Array<Enclosure>, };
+held: boolean, attachments: Array<Enclosure>, };
 
 export type RestoreMarker = { restoreId: string, 
 /**
@@ -1218,7 +1222,7 @@ export type Steer = { sessionId: string, message: string,
 /**
  * Wait for the turn's end and start a new one, instead of entering at the next tool boundary.
  */
-afterTurn?: boolean, attachments?: Array<Enclosure>, paths?: Array<string>, };
+afterTurn?: boolean, attachments?: Array<Enclosure>, };
 
 export type Steered = { 
 /**

@@ -4,10 +4,11 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use belay_protocol::{FileDiff, Hunk, LineCounts};
-use similar::{ChangeTag, TextDiff};
+use similar::{Algorithm, ChangeTag, TextDiff};
 
 const CONTEXT_LINES: usize = 3;
 pub const MOST_FILE_BYTES: usize = 8 << 20;
+const LONG_BYTES: usize = 256 << 10;
 const MOST_SHOWN_BYTES: usize = 1 << 20;
 const MOST_REVIEWED_BYTES: usize = 8 << 20;
 
@@ -111,7 +112,10 @@ pub fn unified(diff: &FileDiff) -> String {
 }
 
 pub fn lines<'a>(old: &'a [u8], new: &'a [u8]) -> TextDiff<'a, 'a, [u8]> {
-    TextDiff::configure().timeout(Duration::from_millis(500)).diff_lines(old, new)
+    // Myers slows down with the number of changes, and Hunt only with repeated lines. Out of time, either gives one hunk.
+    let (algorithm, ms) =
+        if old.len().min(new.len()) > LONG_BYTES { (Algorithm::Hunt, 3000) } else { (Algorithm::Myers, 500) };
+    TextDiff::configure().algorithm(algorithm).timeout(Duration::from_millis(ms)).diff_lines(old, new)
 }
 
 fn is_text(bytes: &[u8]) -> bool {

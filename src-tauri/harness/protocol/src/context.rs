@@ -81,7 +81,6 @@ wire! {
         /// Wait for the turn's end and start a new one, instead of entering at the next tool boundary.
         pub after_turn: Option<bool>,
         pub attachments: Option<Vec<Enclosure>>,
-        pub paths: Option<Vec<String>>,
     }
 
     pub struct Steered {
@@ -102,7 +101,6 @@ wire! {
         pub after_turn: bool,
         /// It enters no turn until it is edited.
         pub held: bool,
-        pub paths: Vec<String>,
         pub attachments: Vec<Enclosure>,
     }
 

@@ -185,6 +185,10 @@ wire! {
         pub code: FailureCode,
         /// The prompt never entered the conversation, so the client should offer it again.
         pub prompt_withdrawn: bool,
+        /// The message with its line breaks, if it quotes a program's output.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[ts(optional)]
+        pub whole: Option<String>,
     }
 
     #[derive(Copy, Eq)]

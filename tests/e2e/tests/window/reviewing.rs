@@ -59,6 +59,9 @@ fn a_hunk_and_a_file_are_taken_back_and_the_editor_opens_at_the_change() {
         app.part(FILE).click("Take back change 2").shows("Taken back");
         project.comes_to_hold("src/server.ts", Some(&mine(server(100, 8080))));
         app.screenshot("review-side-by-side");
+        desktop.place_window(0, 0, 700, 800);
+        wait_until("a narrow window", || app.evaluate("return innerWidth", vec![]) == 700);
+        app.screenshot("review-narrow");
         app.part(DIALOG_BUTTONS).shows("Took back a change in src/server.ts").click("Redo");
         project.comes_to_hold("src/server.ts", Some(&mine(server(100, 9090))));
 

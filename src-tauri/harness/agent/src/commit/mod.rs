@@ -12,7 +12,7 @@ use belay_process::{Git, GitError};
 use belay_protocol::{CallMeta, ChangeKind, Commit, Committed, FailureCode, Uncommitted, UncommittedFile};
 
 use crate::entry::{CallResult, Entry};
-use crate::{CallKind, CallState, CallView, Error, Result, Session, blocking, wording};
+use crate::{CallKind, CallState, CallView, Error, Result, Session, Update, blocking, wording};
 
 /// Hooks may run a whole test suite.
 const TIME_LIMIT: Duration = Duration::from_secs(600);
@@ -65,7 +65,9 @@ impl Session {
         let subject = wording::headline(&message);
         let paths: Vec<String> = chosen.into_keys().collect();
         let news = wording::about_files(&format!("The user made the commit {id}, {subject:?}, of these files"), &paths);
-        self.record(&driving, Entry::Aside(Box::new(shown(&subject, said))))?;
+        let result = shown(&subject, said);
+        self.announce(&Update::Call { view: Box::new(result.view.clone()), first: true });
+        self.record(&driving, Entry::Aside(Box::new(result)))?;
         self.record(
             &driving,
             Entry::Told { key: String::new(), label: String::new(), text: news.unwrap_or_default() },

@@ -16,7 +16,7 @@ const SECONDS: u64 = 3600;
 
 pub async fn run_typed(turn: &Turn, driving: &Driving, line: &str) -> Result<CallResult> {
     let session = &turn.session;
-    let meta = CallMeta { tool: TOOL.to_owned(), subject: line.to_owned(), ..CallMeta::default() };
+    let meta = CallMeta { tool: "own_command".to_owned(), subject: line.to_owned(), ..CallMeta::default() };
     let (id, title, kind) = (crate::new_id(), crate::wording::headline(line), CallKind::Execute);
     let view = CallView { id, title, kind, state: CallState::Pending, path: None, output: None, meta, texts: None };
     let mut passage = Passage::new(turn, driving, view);

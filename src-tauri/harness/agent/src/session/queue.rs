@@ -35,9 +35,7 @@ impl Queued {
 impl Session {
     /// The message's id, or `None` if no turn is running to take it.
     pub async fn steer(self: &Arc<Self>, steer: Steer) -> Result<Option<String>> {
-        let paths = steer.paths.into_iter().flatten().map(|path| belay_protocol::Enclosure::Path { path });
-        let attachments =
-            paths.chain(steer.attachments.into_iter().flatten()).map(Attached::try_from).collect::<Result<_>>()?;
+        let attachments = steer.attachments.into_iter().flatten().map(Attached::try_from).collect::<Result<_>>()?;
         let prompt = self.read_draft(Draft { text: steer.message, attachments, typed: true }).await?;
         let mut state = self.state();
         if state.turn.is_none() {
@@ -127,7 +125,6 @@ impl State {
             text: prompt.text.clone(),
             after_turn: *after_turn,
             held: *held,
-            paths: Vec::new(),
             attachments: prompt.enclosures(),
         };
         Update::Event(Event::Queue { messages: self.queue.iter().map(message).collect() })

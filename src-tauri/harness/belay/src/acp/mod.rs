@@ -193,7 +193,8 @@ impl From<belay_agent::Error> for Refusal {
             FailureCode::UnknownSession => -32002,
             _ => -32603,
         };
-        let failure = Failure { code: error.code, prompt_withdrawn: error.prompt_withdrawn };
+        let whole = error.message.contains('\n').then(|| error.message.clone());
+        let failure = Failure { code: error.code, prompt_withdrawn: error.prompt_withdrawn, whole };
         Self(acp::Error::new(code, error.message.replace(['\r', '\n'], " ")).data(json!(failure)))
     }
 }
