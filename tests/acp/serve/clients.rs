@@ -160,3 +160,29 @@ fn a_stop_tells_the_clients_and_keeps_the_session() {
     world.kill_and_restart();
     assert!(world.told().contains("KEPT"));
 }
+
+#[test]
+fn a_session_that_everyone_has_left_is_freed_unless_it_waits_for_an_answer() {
+    let mut world = World::new();
+    std::fs::create_dir_all(world.root.join(".kiro/hooks")).unwrap();
+    let action = json!({"type": "command", "command": "echo ended >> ended"});
+    let hooks = json!({"version": "v1", "hooks": [{"name": "end", "trigger": "SessionEnd", "action": action}]});
+    world.user_writes(".kiro/hooks/all.json", &hooks.to_string());
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_belay"));
+    command.args(["serve", "--listen", "0", "--free-after", "1"]).env_clear().envs(&world.setup.variables);
+    world.client = world.setup.introduce(Client::start_server(command));
+    world.turn("this one is left idle", []);
+
+    world.session = world.new_session();
+    world.client.received.clear();
+    world.client.answer = None;
+    world.model.then(shell("touch ran")).then(Reply::text("Done."));
+    world.begin_prompt("this one is left asking");
+    world.client.wait_for(is_approval);
+    world.client.input = None;
+    eventually(|| world.root.join("ended").exists());
+    let mut back = join(&world, world.client.link.as_ref().unwrap());
+    answer(&mut back, "allow");
+    follow(&mut back);
+    assert!(world.root.join("ran").exists() && world.text_of("ended") == "ended\n");
+}

@@ -1,5 +1,6 @@
 //! One live session: its state, and the right to drive it. It belongs to the harness, not to a client.
 
+mod abandoned;
 mod asking;
 mod audience;
 mod choices;

@@ -13,6 +13,7 @@ use std::error::Error;
 use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use belay_agent::Agent;
 
@@ -50,6 +51,9 @@ pub struct Options {
     /// Serve this build of the UI, in place of the one inside belay
     #[arg(long, value_name = "DIR")]
     ui: Option<PathBuf>,
+    /// Free a session's memory and MCP servers once it has had no client and no work for this long
+    #[arg(long, value_name = "SECONDS", default_value_t = 3600, value_parser = clap::value_parser!(u32).range(1..))]
+    free_after: u32,
 }
 
 pub fn run(options: Options) -> Result<(), Box<dyn Error>> {
@@ -66,6 +70,8 @@ pub fn run(options: Options) -> Result<(), Box<dyn Error>> {
     if pages.is_empty() {
         eprintln!("{}", pages::NO_UI);
     }
+    #[cfg(unix)]
+    allow_many_files();
     let agent = Arc::new(Agent::open(belay_credentials::create_data_folder()?)?);
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let served = runtime.block_on(async {
@@ -74,7 +80,8 @@ pub fn run(options: Options) -> Result<(), Box<dyn Error>> {
         let fragment = if given.is_some() { String::new() } else { format!("#token={token}") };
         eprintln!("Listening on {}. Whoever has the token can run commands as you.", server.reach().address);
         println!("{}/{fragment}", server.reach().url());
-        asked_to_stop.await;
+        let freeing = agent.close_abandoned(Duration::from_secs(options.free_after.into()));
+        tokio::select! { () = asked_to_stop => {}, () = freeing => {} }
         // Clients first: to them a closed session is one that is gone, and these will be here again.
         server.stop().await;
         tokio::time::timeout(FAREWELL, agent.close_all()).await.ok();
@@ -91,6 +98,17 @@ fn address(text: &str) -> Result<SocketAddr, String> {
     let found =
         text.to_socket_addrs().map_err(|cause| format!("{cause}; an address is like 127.0.0.1:{USUAL_PORT}"))?;
     found.min_by_key(SocketAddr::is_ipv6).ok_or_else(|| "that name has no address".to_owned())
+}
+
+/// Each working session holds several, and a shell's usual limit is 256 or 1,024.
+#[cfg(unix)]
+fn allow_many_files() {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+    // The most that macOS takes.
+    const WANTED: u64 = 10_240;
+    let limit = getrlimit(Resource::Nofile);
+    let current = limit.current.map(|current| current.max(limit.maximum.unwrap_or(WANTED).min(WANTED)));
+    setrlimit(Resource::Nofile, Rlimit { current, ..limit }).ok();
 }
 
 /// Listens from the moment that it is called.
