@@ -596,6 +596,16 @@ name: string, description: string, offer: McpOffer,
  */
 problem: string | null, };
 
+export type MergeRequest = { sessionId: string, 
+/**
+ * Takes the last merge out of the project again.
+ */
+undo?: boolean, 
+/**
+ * From the preview. With it, a plan that is no longer true is refused.
+ */
+planId?: string, choices?: { [key in string]: Choice }, };
+
 export type ModelChoice = { id: string, 
 /**
  * From the server, else the catalogue.
@@ -640,6 +650,16 @@ export type NewSessionMeta = {
  * Lists and keeps it even if it never gets a prompt. For a client that reuses such sessions.
  */
 keep: boolean, };
+
+export type NewWorktree = { 
+/**
+ * The project's.
+ */
+folder: string, 
+/**
+ * Replaces the project's set-up command.
+ */
+setUp?: string, };
 
 export type Occurrences = { entry: number, 
 /**
@@ -1335,6 +1355,30 @@ compactsAt: number | null,
  */
 spend: Spend, };
 
+export type WorktreeOffer = { 
+/**
+ * Why the project cannot have a worktree.
+ */
+problem: string | null, 
+/**
+ * The command that the user last gave for this project, or nothing.
+ */
+setUp: string, };
+
+export type WorktreeStatus = { 
+/**
+ * The first hundred files whose changes the project lacks.
+ */
+unmerged: Array<string>, unmergedCount: number, 
+/**
+ * What cannot be compared, such as ignored folders.
+ */
+uncovered: Array<Uncovered>, 
+/**
+ * Another session works in it too, so it outlives this one.
+ */
+shared: boolean, canUndo: boolean, };
+
 export type WorktreeSummary = { folder: string, branch: string, };
 
 /**
@@ -1362,6 +1406,12 @@ export interface Methods {
   "_belay/session/export": { params: SessionRef; result: Export };
   "_belay/project/find": { params: ProjectRef; result: FoundProject };
   "_belay/project/move": { params: ProjectMove; result: ProjectRef };
+  "_belay/worktree/offer": { params: ProjectRef; result: WorktreeOffer };
+  "_belay/worktree/create": { params: NewWorktree; result: NewSession };
+  "_belay/worktree/status": { params: SessionRef; result: WorktreeStatus };
+  "_belay/worktree/preview": { params: MergeRequest; result: RestorePlan };
+  "_belay/worktree/diff": { params: PlannedFileRef; result: FileDiff };
+  "_belay/worktree/apply": { params: MergeRequest; result: RestorePlan };
   "_belay/mcp/list": { params: SessionRef; result: McpServerList };
   "_belay/mcp/add": { params: NewMcpServer; result: McpServerList };
   "_belay/mcp/switch": { params: McpSwitch; result: McpServerList };

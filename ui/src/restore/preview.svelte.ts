@@ -1,9 +1,9 @@
-// A restore from its preview to its end. Only a plan that the user has seen is ever applied.
+// A restore or a merge, from its preview to its end. Only a plan that the user has seen is ever applied.
 
 import { SvelteMap } from "svelte/reactivity";
 import type { Host } from "../host/host";
 import { call, failureOf, messageOf } from "../protocol/client";
-import type { Choice, FileDiff, PlannedFile, RestorePlan } from "../protocol/generated";
+import type { Choice, FileDiff, MergeRequest, PlannedFile, RestorePlan, RestoreRequest } from "../protocol/generated";
 import { movesConversation, type Subject } from "./plan";
 
 export class Preview {
@@ -35,7 +35,8 @@ export class Preview {
     // Consent to overwrite was given to the old plan. Asking to keep a file is safe in any.
     for (const [path, choice] of this.#choices) if (choice !== "keep") this.#choices.delete(path);
     try {
-      const plan = await call(this.host, "_belay/restore/preview", { sessionId: this.sessionId, ...target });
+      const method = target.merge ? "_belay/worktree/preview" : "_belay/restore/preview";
+      const plan = await call(this.host, method, this.#request());
       if (mine === this.#latest) this.plan = plan;
     } catch (error) {
       if (mine === this.#latest) this.problem = messageOf(error);
@@ -51,7 +52,8 @@ export class Preview {
   }
 
   diff(planId: string, path: string, choice: Choice): Promise<FileDiff> {
-    return call(this.host, "_belay/restore/diff", { sessionId: this.sessionId, planId, path, choice });
+    const method = this.target.merge ? "_belay/worktree/diff" : "_belay/restore/diff";
+    return call(this.host, method, { sessionId: this.sessionId, planId, path, choice });
   }
 
   /** Resolves to what was done, or to null if nothing was. */
@@ -60,11 +62,12 @@ export class Preview {
     const { planId, files } = this.plan;
     const chosen = files.filter((file) => this.choice(file) !== file.suggested);
     const choices = Object.fromEntries(chosen.map((file) => [file.path, this.choice(file)]));
-    const method = this.target.restoreId ? "_belay/restore/redo" : "_belay/restore/apply";
+    const restore = this.target.restoreId ? "_belay/restore/redo" : "_belay/restore/apply";
+    const method = this.target.merge ? "_belay/worktree/apply" : restore;
     this.applying = true;
     this.problem = null;
     try {
-      return await call(this.host, method, { sessionId: this.sessionId, ...this.target, planId, choices });
+      return await call(this.host, method, { ...this.#request(), planId, choices });
     } catch (error) {
       if (failureOf(error)?.code === "stalePlan") {
         await this.load(this.target);
@@ -76,5 +79,10 @@ export class Preview {
     } finally {
       this.applying = false;
     }
+  }
+
+  #request(): RestoreRequest | MergeRequest {
+    const { merge, ...target } = this.target;
+    return { sessionId: this.sessionId, ...(merge ? { undo: merge === "out" } : target) };
   }
 }

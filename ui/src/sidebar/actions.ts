@@ -41,7 +41,7 @@ export function sessionActions(app: App, listed: Listed | undefined): Action[] {
   });
   const arranges = listed?.project !== undefined && app.host.offers("_belay/session/arrange");
   const exports = !!listed?.title && app.host.offers("_belay/session/export");
-  const merges = false;
+  const merges = !!listed?.worktree && app.host.offers("_belay/worktree/apply");
   const pin = listed?.pinned ? "Unpin" : "Pin";
   const archive = listed?.archived ? "Unarchive" : "Archive";
   return [
@@ -91,7 +91,7 @@ export function newWorktree(app: App, project: string | undefined): Action {
     label: name,
     name,
     icon: "tree",
-    available: false,
+    available: !!project && app.host.offers("_belay/worktree/create"),
     run: () => project && (app.dialog = { kind: "newWorktree", project }),
   };
 }

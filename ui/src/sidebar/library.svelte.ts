@@ -1,4 +1,5 @@
 // Every saved session as a light record, kept current by the harness. Only those that are opened cost more.
+/* eslint-disable svelte/prefer-svelte-reactivity -- a map is replaced whole, as a signal for each session would cost too much */
 
 import type { Host } from "../host/host";
 import { call, metaOf } from "../protocol/client";
@@ -47,12 +48,16 @@ export class Library {
     return { rest: rest(next) };
   }
 
+  /** For what nobody announces, such as a folder that has gone. */
+  refresh(): void {
+    this.read()
+      .then(({ rest }) => rest)
+      .catch(reportError);
+  }
+
   /** A harness that announces no changes is asked again whenever a session stirs. */
   stirred(): void {
-    if (!this.host.offers("_belay/library/watch"))
-      this.read()
-        .then(({ rest }) => rest)
-        .catch(reportError);
+    if (!this.host.offers("_belay/library/watch")) this.refresh();
   }
 
   follow({ sessions, removed }: LibraryChange): void {
