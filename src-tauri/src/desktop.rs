@@ -32,10 +32,7 @@ pub fn desktop_settings(saved: State<'_, Saved>) -> DesktopSettings {
 pub fn prefer(window: WebviewWindow, saved: State<'_, Saved>, change: Change) -> Result<(), String> {
     let before = saved.get();
     let kept = saved.change(|preferences| preferences.apply(change));
-    let now = saved.get();
-    if now != before {
-        window::dress(&window, &now).or_log("apply the theme and zoom");
-    }
+    window::dress(&window, &before, &saved.get()).or_log("apply the theme and zoom");
     kept
 }
 

@@ -54,15 +54,18 @@ pub fn create(app: &AppHandle, data_folder: Option<PathBuf>, preferences: &Prefe
         builder = builder.data_directory(data_folder.join("webview"));
     }
     let window = builder.build()?;
-    dress(&window, preferences)?;
+    paint(&window, window.theme()?)?;
+    window.set_zoom(preferences.zoom_factor())?;
     window.show()
 }
 
 /// The frame, the menu and what shows before the page has drawn all follow the page's theme.
-pub fn dress(window: &WebviewWindow, preferences: &Preferences) -> tauri::Result<()> {
-    window.set_theme(theme(preferences))?;
-    window.set_background_color(Some(background(window.theme()?)))?;
-    window.set_zoom(preferences.zoom_factor())
+pub fn dress(window: &WebviewWindow, before: &Preferences, now: &Preferences) -> tauri::Result<()> {
+    if now.theme != before.theme {
+        window.set_theme(theme(now))?;
+        paint(window, window.theme()?)?;
+    }
+    window.set_zoom(now.zoom_factor())
 }
 
 fn theme(preferences: &Preferences) -> Option<Theme> {
@@ -73,8 +76,14 @@ fn theme(preferences: &Preferences) -> Option<Theme> {
     }
 }
 
-fn background(theme: Theme) -> Color {
-    if theme == Theme::Dark { DARK } else { LIGHT }
+fn paint(window: &WebviewWindow, theme: Theme) -> tauri::Result<()> {
+    let colour = Some(if theme == Theme::Dark { DARK } else { LIGHT });
+    // GTK's menu bar shows the window's background, under text in the desktop's own colour.
+    if cfg!(target_os = "linux") {
+        window.as_ref().set_background_color(colour)
+    } else {
+        window.set_background_color(colour)
+    }
 }
 
 pub fn find(app: &AppHandle) -> Option<WebviewWindow> {
@@ -115,8 +124,7 @@ pub fn on_event(window: &Window, event: &WindowEvent) {
             }
         }
         WindowEvent::ThemeChanged(theme) => {
-            let paint = |window: WebviewWindow| window.set_background_color(Some(background(*theme)));
-            find(window.app_handle()).map(paint).transpose().or_log("follow the theme");
+            find(window.app_handle()).map(|window| paint(&window, *theme)).transpose().or_log("follow the theme");
         }
         // Dragged text has no paths.
         WindowEvent::DragDrop(DragDropEvent::Enter { paths, .. }) => {

@@ -127,6 +127,11 @@ impl Desktop {
         }
     }
 
+    /// The colour in the middle of the screen, such as `1a1917`.
+    pub fn colour(&self) -> String {
+        run("python3", &["-c", SCREEN]).expect("the screen can be read").trim().to_owned()
+    }
+
     /// From now on WebKit's page process hangs unless it is started without acceleration, as with a bad driver.
     pub fn break_accelerated_drawing(&self) {
         const SCRIPT: &str = r#"set -e; real=$(ls /usr/lib*/*/webkit2gtk-4.1/WebKitWebProcess); cp "$real" ~/real

@@ -53,7 +53,6 @@ fn the_place_size_zoom_and_theme_are_back_at_the_next_start() {
         app.wait_for_exit();
 
         let app = App::start(desktop, &[], &[]);
-        // The shell has set this, so it held before the page could choose its own colours.
         assert!(is_dark(&app));
         assert_eq!((desktop.window_place(), width(&app)), (place, 800.into()));
         desktop.screenshot("dark-frame");
@@ -63,15 +62,18 @@ fn the_place_size_zoom_and_theme_are_back_at_the_next_start() {
 }
 
 #[test]
-fn a_window_that_stays_blank_comes_back_with_safe_rendering() {
+fn a_window_that_stays_blank_has_the_theme_s_colour_and_comes_back_with_safe_rendering() {
     isolated(|desktop| {
         desktop.break_accelerated_drawing();
+        Project::new(desktop, ".local/share/belay", &[("desktop.json", r#"{"theme": "dark"}"#)]);
         let _app = Process::start(&mut Command::new(program()));
+        wait_until("a dark window, with no page yet", || desktop.colour() == "1a1917");
+        assert!(!desktop.log().contains("the window is usable"));
 
         wait_until("a usable window", || desktop.log().contains("the window is usable"));
         assert!(desktop.log().contains("drawn nothing, so Belay starts again with safe rendering"));
         let saved = desktop.data_folder().join("desktop.json");
-        assert!(wait_for("the choice", || std::fs::read_to_string(&saved).ok()).contains(r#""safeRendering": true"#));
+        assert!(std::fs::read_to_string(&saved).unwrap().contains(r#""safeRendering": true"#));
         let harness = wait_for("one harness", || <[u32; 1]>::try_from(running("belay")).ok())[0];
         assert!(!std::fs::read_to_string(format!("/proc/{harness}/environ")).unwrap().contains("WEBKIT_"));
     });
