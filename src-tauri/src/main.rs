@@ -95,8 +95,7 @@ fn start(app: &App, data_folder: Option<PathBuf>) -> anyhow::Result<()> {
     // The harness comes up while the webview does.
     app.manage(Sidecar::start(Program::new(preferences.harness.clone())?, relay));
     app.manage(menu::Bar::install(app.handle())?);
-    rendering::expect_first_frame(app.handle().clone());
-    window::create(app.handle(), data_folder, &preferences)?;
+    rendering::watch_over(app.handle().clone(), || window::create(app.handle(), data_folder, &preferences))?;
     tray::start(app.handle().clone());
     notices::start(app.handle().clone());
     Ok(())

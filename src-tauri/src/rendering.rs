@@ -6,7 +6,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tauri::{AppHandle, Manager};
 use tauri_plugin_dialog::{DialogExt, MessageDialogKind};
@@ -18,6 +18,8 @@ use crate::relay::Relay;
 use crate::window;
 
 const FIRST_FRAME_DEADLINE: Duration = Duration::from_secs(20);
+/// A busy or old computer gets longer: this many times what it took to make the empty window.
+const SLOW_START_FACTOR: u32 = 10;
 const NO_SHARED_BUFFERS: &str = "WEBKIT_DISABLE_DMABUF_RENDERER";
 const NO_COMPOSITING: &str = "WEBKIT_DISABLE_COMPOSITING_MODE";
 
@@ -29,6 +31,7 @@ pub struct Rendering {
     /// The last start drew nothing.
     retrying: bool,
     safe: bool,
+    began: Instant,
     drawn: AtomicBool,
 }
 
@@ -49,7 +52,7 @@ impl Rendering {
                 std::env::set_var(name, "1");
             }
         }
-        Self { mark, retrying, safe, drawn: AtomicBool::new(false) }
+        Self { mark, retrying, safe, began: Instant::now(), drawn: AtomicBool::new(false) }
     }
 
     fn leave_mark(&self) {
@@ -69,17 +72,19 @@ pub fn keep_from(command: &mut Command) {
     }
 }
 
-/// Call it just before the window is made.
-pub fn expect_first_frame(app: AppHandle) {
+/// Makes the window, and sees that it draws.
+pub fn watch_over(app: AppHandle, make_window: impl FnOnce() -> tauri::Result<()>) -> tauri::Result<()> {
     let rendering = app.state::<Rendering>();
     if rendering.safe {
         tracing::info!("the window is drawn with safe rendering");
     }
     rendering.leave_mark();
+    make_window()?;
+    let patience = FIRST_FRAME_DEADLINE.max(rendering.began.elapsed() * SLOW_START_FACTOR);
     tauri::async_runtime::spawn(async move {
         let rendering = app.state::<Rendering>();
         loop {
-            tokio::time::sleep(FIRST_FRAME_DEADLINE).await;
+            tokio::time::sleep(patience).await;
             if rendering.drawn.load(Ordering::SeqCst) {
                 return;
             }
@@ -90,6 +95,7 @@ pub fn expect_first_frame(app: AppHandle) {
             }
         }
     });
+    Ok(())
 }
 
 pub fn first_frame(app: &AppHandle) {
