@@ -96,7 +96,7 @@
       // Items that come or go above the view leave it where it is. Staying at the end is up to `following`.
       anchorTo: following === undefined ? "start" : "end",
       scrollEndThreshold: -1,
-      initialOffset: () => (following ? these.reduce((sum, value) => sum + estimate(value), 0) : 0),
+      initialOffset: () => (following ? these.reduce<number>((sum, value) => sum + estimate(value), 0) : 0),
       onChange: draw,
     };
   }

@@ -28,8 +28,8 @@ export default function commands(app: App): Command[] {
     command(
       {
         id: "copyAnswer",
+        // In no menu: the webview lets only the page's own keys and clicks write to the clipboard.
         name: "Copy the latest answer",
-        menu: "Edit",
         shortcut: "CmdOrCtrl+Shift+C",
         available: hasTurns,
       },

@@ -3,12 +3,14 @@
 #![cfg(test)]
 #![cfg(target_os = "linux")]
 
+mod access;
 mod approvals;
 mod attaching;
 mod bad_input;
 mod crashes;
 mod elsewhere;
 mod first_run;
+mod habits;
 mod inert;
 mod launching;
 mod library;
@@ -17,6 +19,7 @@ mod modes;
 mod native;
 mod project_setup;
 mod quitting;
+mod reading;
 mod replacing;
 mod scene;
 mod settings;
