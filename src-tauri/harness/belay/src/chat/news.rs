@@ -16,6 +16,7 @@ pub enum News {
 
 #[derive(Deserialize)]
 #[serde(tag = "sessionUpdate", rename_all = "snake_case", rename_all_fields = "camelCase")]
+#[expect(clippy::enum_variant_names, reason = "they are ACP's names")]
 pub enum Update {
     UserMessageChunk {
         content: Text,
