@@ -234,4 +234,7 @@ fn a_project_that_cannot_have_one_says_why() {
         assert!(refusal["message"].as_str().unwrap().contains(cause), "{refusal}");
         git(&world.root, "init -q");
     }
+    let mut world = repository(&[(".gitignore", "scratch/\n"), ("scratch/a", "a")]);
+    let refusal = world.client.request("_belay/worktree/create", json!({"folder": world.root.join("scratch")}));
+    assert!(refusal.unwrap_err()["message"].as_str().unwrap().contains("ignores it"));
 }

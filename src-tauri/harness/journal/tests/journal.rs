@@ -1,6 +1,6 @@
 #![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
 
-use belay_journal::{Error, Journal};
+use belay_journal::Journal;
 use tempfile::TempDir;
 
 fn journal() -> (TempDir, Journal) {
@@ -37,6 +37,25 @@ fn a_branch_outlives_its_origin_whose_text_leaves_the_disk() {
     assert_eq!(journal.session("b").unwrap().unwrap().origin, None);
     for file in ["journal.db", "journal.db-wal"] {
         assert!(!String::from_utf8_lossy(&std::fs::read(folder.path().join(file)).unwrap()).contains("PRIVATE"));
+    }
+}
+
+#[test]
+fn a_power_cut_in_mid_write_loses_only_that_entry() {
+    let (folder, journal) = journal();
+    let log = || std::fs::read(folder.path().join("journal.db-wal")).unwrap();
+    journal.append("a", 1, 0, "whole").unwrap();
+    let before = log().len();
+    journal.append("a", 2, 1, "torn".repeat(5000)).unwrap();
+    let log = log();
+    for cut in (before..log.len() - 100).step_by(4001) {
+        // The end of the log is missing, or holds whatever was on the disk.
+        for tail in [Vec::new(), vec![0x5a; log.len() - cut]] {
+            let after = TempDir::new().unwrap();
+            std::fs::copy(folder.path().join("journal.db"), after.path().join("journal.db")).unwrap();
+            std::fs::write(after.path().join("journal.db-wal"), [&log[..cut], &tail].concat()).unwrap();
+            assert_eq!(bodies(&Journal::open(after.path()).unwrap(), "a"), ["whole"]);
+        }
     }
 }
 
@@ -82,5 +101,5 @@ fn a_newer_format_is_refused() {
     drop(journal);
     let database = rusqlite::Connection::open(folder.path().join("journal.db")).unwrap();
     database.pragma_update(None, "user_version", 99).unwrap();
-    assert!(matches!(Journal::open(folder.path()), Err(Error::Newer(99))));
+    assert!(Journal::open(folder.path()).err().unwrap().to_string().contains("newer Belay"));
 }

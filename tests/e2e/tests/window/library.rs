@@ -36,7 +36,9 @@ fn sessions_are_named_pinned_archived_found_exported_and_deleted() {
         Project::new(desktop, "billing", &[]);
         let app = start(desktop, &model, &["storefront"]);
         ask(&app, &model, "Rate-limit the API", "Each key now has a <b>tokenBucket</b> of its own.");
-        ask(&app, &model, "Now explain it", &format!("{}That is all.", "A paragraph.\n\n".repeat(60)));
+        model.then(Reply::text(&format!("{}That is all.", "A paragraph.\n\n".repeat(60))));
+        send(&app, "Now explain it");
+        finish(&app, "That is all.");
         app.part(SESSIONS).click("New session");
         app.whole().shows("What shall we do");
         ask(&app, &model, "Upgrade Vite", "Upgraded.");
@@ -155,7 +157,10 @@ with sqlite3.connect('journal.db') as db:
         ask(&app, &model, "Second", "Two.");
 
         app.part(SESSIONS).click("Search sessions");
-        app.part(SEARCH).fill("Words to find", "task 1234.").shows("Found in 1 session.").click("Task 1234.");
+        desktop.place_window(0, 0, 700, 600);
+        app.part(SEARCH).fill("Words to find", "task 1234.").shows("Found in 1 session.");
+        app.screenshot("search-narrow");
+        app.part(SEARCH).click("Task 1234.");
         app.part(HEADER).shows("Task 1234.");
     });
 }

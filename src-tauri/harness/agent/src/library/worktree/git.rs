@@ -39,6 +39,14 @@ impl<'a> Repository<'a> {
     /// Its files are copies of the project's, not a checkout: uncommitted work comes along, and no filter runs.
     pub async fn add(&self, worktree: &Worktree) -> Result<()> {
         let (git, Worktree { top, folder, branch }) = (inert(self.environment, &self.top).await, worktree);
+        if git.run(&["check-ignore", "-q", &format!("./{}", self.inside.display())]).await.is_ok()
+            && self.inside != Path::new("")
+        {
+            return Err(Error::new(
+                FailureCode::Folder,
+                "The repository around this project ignores it, so its worktree would be empty.",
+            ));
+        }
         let list = async |which: &[&str]| git.bytes(&[&["ls-files", "-z", "--exclude-standard"], which].concat()).await;
         let files = list(&["--cached", "--others"]).await.map_err(failed)?;
         let ignored = list(&["--others", "--ignored", "--directory"]).await.map_err(failed)?;
