@@ -14,7 +14,7 @@
 
   async function rewind(): Promise<void> {
     const made = await call(app.host, "_belay/session/rewind", { sessionId: session.id, checkpointId: checkpoint.id });
-    app.adopt(made, session);
+    app.adopt(made);
     if (app.current) void offerAttachments(app.host, session, checkpoint.id, app.current);
   }
 </script>

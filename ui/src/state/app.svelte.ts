@@ -99,10 +99,9 @@ export class App {
   }
 
   /** Opens a session that the harness has made, with its prompt in the composer. */
-  adopt(made: NewSession, origin?: Session): void {
+  adopt(made: NewSession): void {
     const session = this.session(made.sessionId);
     session.folder = made.cwd;
-    session.tour = origin?.tour ?? false;
     session.draft.offer(made.prompt);
     this.show(session);
   }
