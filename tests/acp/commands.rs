@@ -15,7 +15,7 @@ fn a_plain_client_can_do_all_that_the_window_does() {
     let mut world = World::plain();
     world.turn("one", [write("a.txt", "a")]);
     world.turn("two", [write("b.txt", "b")]);
-    assert_eq!(world.client.updates("available_commands_update")[0]["availableCommands"].as_array().unwrap().len(), 10);
+    assert_eq!(world.client.updates("available_commands_update")[0]["availableCommands"].as_array().unwrap().len(), 11);
     assert_eq!(command(&mut world, "/checkpoints"), "1. one\n2. two\n");
     assert!(command(&mut world, "/undo").contains("`b.txt`: delete") && world.files() == "a.txt=a");
     assert!(command(&mut world, "/redo").starts_with("Done") && world.files() == "a.txt=a b.txt=b");

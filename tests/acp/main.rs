@@ -26,6 +26,7 @@ mod setup;
 #[cfg(target_os = "linux")]
 mod soak;
 mod socket;
+mod specs;
 mod steering;
 mod terminal;
 mod turns;

@@ -128,7 +128,7 @@ parent: string | null,
 /**
  * Set if this is no call of the model's but a hook's run. `subject` is its command or its prompt.
  */
-hook: HookRun | null, 
+hook: HookRun | null, spec?: SpecStep, 
 /**
  * The command ran inside the sandbox.
  */
@@ -279,7 +279,7 @@ export type EntryRef = { sessionId: string, entry: number, };
 /**
  * What ACP has no `session/update` for. Events and updates arrive in one order.
  */
-export type Event = { "kind": "status", status: Status, title: string | null, folder: string, } | { "kind": "reset" } | { "kind": "page" } & PageStart | { "kind": "saved", entry: number, abridged: boolean, } | { "kind": "replayed" } | { "kind": "output", toolCallId: string, text: string, } | { "kind": "retrying", messageId: string, attempt: number, waitMs: number, reason: string, } | { "kind": "stopped", cause: StopCause, message: string, } | { "kind": "userEdited", paths: Array<string>, more: number, } | { "kind": "restored" } & RestoreMarker | { "kind": "changesMoved" } | { "kind": "mcpMoved", problem: string | null, } | { "kind": "coverage" } & Coverage | { "kind": "problem", message: string, } | { "kind": "ruleProblems", problems: Array<string>, } | { "kind": "queue", messages: Array<QueuedMessage>, } | { "kind": "modelChosen", model: string, why: string | null, } | { "kind": "loaded", label: string, } | { "kind": "spent" } & Spend | { "kind": "compacting" } | { "kind": "compacted", summary: string, before: number, after: number, } | { "kind": "closed" };
+export type Event = { "kind": "status", status: Status, title: string | null, folder: string, } | { "kind": "reset" } | { "kind": "page" } & PageStart | { "kind": "saved", entry: number, abridged: boolean, } | { "kind": "replayed" } | { "kind": "output", toolCallId: string, text: string, } | { "kind": "retrying", messageId: string, attempt: number, waitMs: number, reason: string, } | { "kind": "stopped", cause: StopCause, message: string, } | { "kind": "userEdited", paths: Array<string>, more: number, } | { "kind": "restored" } & RestoreMarker | { "kind": "changesMoved" } | { "kind": "mcpMoved", problem: string | null, } | { "kind": "coverage" } & Coverage | { "kind": "problem", message: string, } | { "kind": "ruleProblems", problems: Array<string>, } | { "kind": "queue", messages: Array<QueuedMessage>, } | { "kind": "modelChosen", model: string, why: string | null, } | { "kind": "loaded", label: string, } | { "kind": "spent" } & Spend | { "kind": "compacting" } | { "kind": "compacted", summary: string, before: number, after: number, } | { "kind": "progress", done: number, total: number, } | { "kind": "taskMarked" } & TaskMarked | { "kind": "closed" };
 
 export type ExplainRequest = { sessionId: string, 
 /**
@@ -485,6 +485,32 @@ key: string | null,
 hold: boolean, };
 
 export type KeyRequest = { account: string, };
+
+export type KiroExecution = { sessionId: string, executionId: string, };
+
+export type KiroOperation = "createSpec" | "generateDocument" | "analyzeRequirements" | "executeTask" | "runAllTasks";
+
+export type KiroSpecCall = { sessionId: string, operation: KiroOperation, featureName: string | null, tasksFilePath: string | null, taskId: string | null, userPrompt: string | null, documentType: string | null, 
+/**
+ * Paths of the spec's documents.
+ */
+specDocuments: Array<string>, };
+
+export type KiroSpecSession = { featureName: string | null, 
+/**
+ * `fresh` or `reuse`.
+ */
+strategy: string | null, workspacePaths: Array<string>, };
+
+export type KiroTask = { taskId: string, 
+/**
+ * `not_started`, `queued`, `in_progress` or `completed`.
+ */
+markdownStatus: string, isLeaf: boolean, isOptional: boolean, subTasks: Array<KiroTask>, };
+
+export type KiroTasks = { tasks: Array<KiroTask>, };
+
+export type KiroTasksRef = { sessionId: string | null, featureName: string | null, tasksFilePath: string | null, workspacePaths: Array<string>, };
 
 export type LibraryChange = { sessions: Array<SessionSummary>, 
 /**
@@ -883,6 +909,10 @@ turnsDropped: number, messagesDropped: number,
  */
 turnsReturned: number, 
 /**
+ * The tasks whose boxes an Undo clears.
+ */
+tasks: Array<string>, 
+/**
  * Sentences to show above the files, such as that commits were made since.
  */
 notes: Array<string>, 
@@ -911,6 +941,10 @@ path?: string,
  * Takes back only this hunk of `path`: an id from `_belay/changes/diff` over the same turn, or the session.
  */
 hunk?: string, 
+/**
+ * Undoes the task of a spec that was run as this call, and clears its box.
+ */
+toolCallId?: string, 
 /**
  * From the preview. With it, suggestions are followed; without it, doubtful files are kept.
  */
@@ -1176,7 +1210,11 @@ steering: Array<SetupItem>, skills: Array<SetupItem>, prompts: Array<SetupItem>,
 /**
  * As configured. Whether one is connected is not known here.
  */
-mcpServers: Array<SetupItem>, powers: Array<SetupItem>, specs: Array<SetupItem>, 
+mcpServers: Array<SetupItem>, powers: Array<SetupItem>, 
+/**
+ * Only `belay check` fills it. A session has `_belay/spec/list`.
+ */
+specs: Array<SetupItem>, 
 /**
  * One belongs beside the items with its `path`. A file that gave no item has only its problem.
  */
@@ -1218,6 +1256,99 @@ addresses: Array<string>,
 inviting: boolean, devices: Array<PairedDevice>, };
 
 export type Speaker = "user" | "agent" | "tool";
+
+export type Spec = { summary: SpecSummary, 
+/**
+ * In the file's order: each is followed by those under it.
+ */
+tasks: Array<SpecTask>, 
+/**
+ * The headings of `tasks.md`.
+ */
+sections: Array<string>, requirements: Array<SpecRequirement>, };
+
+export type SpecDocument = { 
+/**
+ * Such as `design.md`.
+ */
+file: string, 
+/**
+ * Absolute. Absent until it is written.
+ */
+path: string | null, };
+
+export type SpecDocumentRef = { sessionId: string, name: string, file: string, };
+
+export type SpecList = { specs: Array<SpecSummary>, };
+
+export type SpecRef = { sessionId: string, name: string, };
+
+export type SpecRequirement = { id: string, text: string, 
+/**
+ * From 1, in its document.
+ */
+line: number, 
+/**
+ * There are tasks, and none cites it.
+ */
+uncited: boolean, };
+
+export type SpecRevision = { revision: string, };
+
+export type SpecStart = { sessionId: string, work: SpecWork, };
+
+/**
+ * Marks a call as a task's run or, with no task, as the question that follows a document.
+ */
+export type SpecStep = { name: string, task: string | null, };
+
+export type SpecSummary = { name: string, 
+/**
+ * Groups do not count, nor do optional tasks that are not done.
+ */
+done: number, total: number, 
+/**
+ * In the order of writing.
+ */
+documents: Array<SpecDocument>, 
+/**
+ * The session that is working on it now.
+ */
+busyIn: string | null, problems: Array<SetupProblem>, };
+
+export type SpecTask = { 
+/**
+ * All the text after its box.
+ */
+id: string, number: string | null, title: string, state: TaskState, optional: boolean, depth: number, 
+/**
+ * It is work, not a group.
+ */
+leaf: boolean, section: number | null, 
+/**
+ * Markdown.
+ */
+details: string, cites: Array<string>, 
+/**
+ * Those of `cites` that name no requirement.
+ */
+unknown: Array<string>, 
+/**
+ * Its latest run, in any session of this folder.
+ */
+run: TaskRun | null, };
+
+export type SpecText = { text: string, };
+
+export type SpecWatch = { sessionId: string, 
+/**
+ * One spec. All, if absent.
+ */
+name?: string, revision?: string, };
+
+export type SpecWork = { "kind": "create", description: string, workflow: SpecWorkflow, name: string | null, } | { "kind": "write", name: string, document: string | null, feedback: string | null, } | { "kind": "analyze", name: string, } | { "kind": "run", name: string, tasks: Array<string>, optional: boolean, };
+
+export type SpecWorkflow = "requirementsFirst" | "designFirst" | "bugfix" | "quick";
 
 export type Spend = { 
 /**
@@ -1262,6 +1393,23 @@ export type Storage = { usedBytes: number, capBytes: number, };
 export type StorageCap = { capBytes: number, };
 
 export type Subfolder = { name: string, path: string, };
+
+/**
+ * Belay has changed a task's box.
+ */
+export type TaskMarked = { sessionId: string, featureName: string, taskId: string, markdownStatus: string, };
+
+export type TaskRun = { sessionId: string, checkpointId: string, 
+/**
+ * Names the run in the timeline, in a diff and in a restore.
+ */
+toolCallId: string, undone: boolean, 
+/**
+ * Why it failed.
+ */
+problem: string | null, };
+
+export type TaskState = "notStarted" | "queued" | "running" | "unfinished" | "failed" | "done";
 
 export type Toolchain = { name: string, 
 /**
@@ -1462,4 +1610,12 @@ export interface Methods {
   "_belay/powers/preview": { params: PowerSource; result: PowerPreview };
   "_belay/powers/install": { params: PowerPreviewRef; result: SetupReport };
   "_belay/powers/remove": { params: PowerRef; result: SetupReport };
+  "_belay/spec/list": { params: SessionRef; result: SpecList };
+  "_belay/spec/get": { params: SpecRef; result: Spec };
+  "_belay/spec/document": { params: SpecDocumentRef; result: SpecText };
+  "_belay/spec/watch": { params: SpecWatch; result: SpecRevision };
+  "_belay/spec/start": { params: SpecStart; result: Empty };
+  "_kiro/spec/resolveSession": { params: KiroSpecSession; result: SessionRef };
+  "_kiro/spec/invoke": { params: KiroSpecCall; result: KiroExecution };
+  "_kiro/spec/getTaskStatuses": { params: KiroTasksRef; result: KiroTasks };
 }

@@ -25,6 +25,7 @@ function plan(planId: string): RestorePlan {
     files: [plain, doubtful, conflict],
     uncovered: [],
     notes: [],
+    tasks: [],
     prompt: null,
     restoreId: null,
     ...counts,

@@ -8,6 +8,7 @@ use belay_protocol::{
 
 use crate::entry::{Entry, Restore};
 use crate::session::Driving;
+use crate::spec::Wish;
 use crate::wording::{count, headline};
 use crate::{Answer, Approval, CallKind, CallState, CallView, Ending, Error, Result, Session, Turn, Update};
 
@@ -19,13 +20,18 @@ pub struct Command {
     pub hint: Option<&'static str>,
 }
 
-pub const COMMANDS: [Command; 9] = [
+pub const COMMANDS: [Command; 10] = [
     Command { name: "trust", description: "Decide again whether this project's hooks and servers may run", hint: None },
     Command { name: "hook", description: "Run a manual hook", hint: Some("NAME") },
     Command {
         name: "mcp",
         description: "Show the MCP servers, sign in to one, or restart it",
         hint: Some("[auth|logout|restart NAME]"),
+    },
+    Command {
+        name: "spec",
+        description: "Plan a feature or a bug fix as a spec, and run its tasks",
+        hint: Some("[new|write|analyze|view|run|undo|resume] …"),
     },
     Command { name: "compact", description: "Summarise the older conversation to free the context window", hint: None },
     Command { name: "checkpoints", description: "List this session's checkpoints", hint: None },
@@ -46,6 +52,8 @@ pub const COMMANDS: [Command; 9] = [
 pub struct Invocation {
     command: &'static Command,
     words: Vec<String>,
+    /// The words as they were written.
+    line: String,
 }
 
 /// Any other text, such as a path that starts with a slash, is a prompt.
@@ -53,7 +61,9 @@ pub fn parse(text: &str) -> Option<Invocation> {
     let mut words = text.trim().strip_prefix('/')?.split_whitespace().map(str::to_owned);
     // A manual hook is a turn, with a checkpoint of its own.
     let name = words.next().map(|name| name.to_lowercase()).filter(|name| name != "hook")?;
-    COMMANDS.iter().find(|command| command.name == name).map(|command| Invocation { command, words: words.collect() })
+    let command = COMMANDS.iter().find(|command| command.name == name)?;
+    let line = text.trim().split_once(char::is_whitespace).unwrap_or_default().1.to_owned();
+    Some(Invocation { command, words: words.collect(), line })
 }
 
 pub fn is_own(text: &str) -> bool {
@@ -83,7 +93,20 @@ impl Invocation {
         if self.command.name == "compact" {
             return turn.compact_now(driving).await;
         }
-        let text = self.answer(turn, driving).await.unwrap_or_else(|error| error.message);
+        let answer = if self.command.name == "spec" {
+            match turn.read_spec_command(&self.line).await {
+                Ok(Wish::Work(work)) => return turn.work_on_spec(driving, work).await,
+                Ok(Wish::Resume(work)) => return turn.take_up_spec(driving, work).await,
+                Ok(Wish::Undo(task)) => {
+                    self.confirm_and_restore(turn, driving, task, self.line.ends_with(" force")).await
+                }
+                Ok(Wish::Text(text)) => Ok(text),
+                Err(error) => Err(error),
+            }
+        } else {
+            self.answer(turn, driving).await
+        };
+        let text = answer.unwrap_or_else(|error| error.message);
         turn.session.announce(&Update::Text { message_id: crate::new_id(), text });
         Ok(turn.cancel.is_cancelled().then_some(StopCause::Cancelled))
     }
@@ -171,7 +194,7 @@ impl Invocation {
     ) -> Result<String> {
         let session = &turn.session;
         let plan = session.preview(request.clone()).await?;
-        if plan.files.is_empty() && plan.turns_dropped + plan.turns_returned == 0 {
+        if plan.files.is_empty() && plan.tasks.is_empty() && plan.turns_dropped + plan.turns_returned == 0 {
             return Ok(format!("There is nothing to take back.\n\n{}", describe(&plan, force)));
         }
         let description = describe(&plan, force);

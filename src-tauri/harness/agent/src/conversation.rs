@@ -30,6 +30,7 @@ pub struct Conversation {
     /// The steering, skills and hooks' words that the latest prompt came with.
     pub given: Vec<Given>,
     pub plan: Vec<Step>,
+    pub spec: crate::spec::Trail,
     /// `None` before the setup.
     pub outfit: Option<u64>,
     /// The standing instructions that the model has, by key, with their names.
@@ -100,6 +101,7 @@ impl FromIterator<Saved> for Conversation {
 impl Conversation {
     pub fn push(&mut self, saved: Saved) {
         self.head = saved.id;
+        self.spec.follow(&saved.body);
         match saved.body {
             Entry::Setup { instructions, steering, tools, sources, outfit } => {
                 let define = |Tool { name, description, schema }| ToolDefinition { name, description, schema };

@@ -105,6 +105,9 @@ pub struct Prompt {
     /// The user sent these words and nothing else.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub typed: bool,
+    /// The work on a spec that it is a step of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub spec: Option<belay_protocol::SpecWork>,
     /// The attached files that the model now knows whole.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub saw: Vec<(PathBuf, Fingerprint)>,

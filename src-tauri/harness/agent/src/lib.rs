@@ -21,6 +21,7 @@ mod permissions;
 mod restore;
 mod session;
 pub mod setup;
+mod spec;
 mod timeline;
 mod tour;
 mod turn;

@@ -34,7 +34,9 @@ fn content(saved: &Saved, replayed: bool) -> Vec<Update> {
         }
         Entry::Result(result) | Entry::Aside(result) => {
             let view = CallView { output: result.is_shown().then(|| result.text.clone()), ..result.view.clone() };
-            return vec![Update::Call { view: Box::new(view), first: replayed }];
+            // A task is saved twice: as it begins and as it ends.
+            let first = if view.meta.spec.is_some() { view.state == crate::CallState::Running } else { replayed };
+            return vec![Update::Call { view: Box::new(view), first }];
         }
         Entry::Plan(steps) => return vec![Update::Plan(steps.clone())],
         Entry::Model { label, why, .. } => Event::ModelChosen { model: label.clone(), why: why.clone() },

@@ -15,6 +15,7 @@ mod search;
 mod session;
 mod settings;
 mod setup;
+mod specs;
 
 pub use changes::*;
 pub use context::*;
@@ -29,6 +30,7 @@ pub use search::*;
 pub use session::*;
 pub use settings::*;
 pub use setup::*;
+pub use specs::*;
 
 areas! {
     changes,
@@ -42,6 +44,7 @@ areas! {
     session,
     settings,
     setup,
+    specs,
 }
 
 /// Gives each item the protocol's derives and spelling.

@@ -45,6 +45,8 @@ wire! {
         pub path: Option<String>,
         /// Takes back only this hunk of `path`: an id from `_belay/changes/diff` over the same turn, or the session.
         pub hunk: Option<String>,
+        /// Undoes the task of a spec that was run as this call, and clears its box.
+        pub tool_call_id: Option<String>,
         /// From the preview. With it, suggestions are followed; without it, doubtful files are kept.
         pub plan_id: Option<String>,
         pub choices: Option<BTreeMap<String, Choice>>,
@@ -77,6 +79,8 @@ wire! {
         pub messages_dropped: usize,
         /// How many turns come back, in a Redo.
         pub turns_returned: usize,
+        /// The tasks whose boxes an Undo clears.
+        pub tasks: Vec<String>,
         /// Sentences to show above the files, such as that commits were made since.
         pub notes: Vec<String>,
         /// The prompt that leaves the conversation, for the composer.

@@ -78,6 +78,9 @@ wire! {
         Compacting,
         /// From here on, the model reads `summary` in place of the older conversation. Sizes are in tokens.
         Compacted { summary: String, before: u64, after: u64 },
+        /// How many tasks are done of the spec that is being run. A `total` of 0 means that the run is over.
+        Progress { done: usize, total: usize },
+        TaskMarked(TaskMarked),
         /// The session was deleted or closed.
         Closed,
     }
@@ -156,6 +159,9 @@ wire! {
         pub parent: Option<String>,
         /// Set if this is no call of the model's but a hook's run. `subject` is its command or its prompt.
         pub hook: Option<HookRun>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[ts(optional)]
+        pub spec: Option<SpecStep>,
         /// The command ran inside the sandbox.
         pub sandboxed: bool,
         /// The rule that refused it.

@@ -27,6 +27,7 @@ wire! {
         /// As configured. Whether one is connected is not known here.
         pub mcp_servers: Vec<SetupItem>,
         pub powers: Vec<SetupItem>,
+        /// Only `belay check` fills it. A session has `_belay/spec/list`.
         pub specs: Vec<SetupItem>,
         /// One belongs beside the items with its `path`. A file that gave no item has only its problem.
         pub problems: Vec<SetupProblem>,

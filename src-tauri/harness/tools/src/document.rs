@@ -11,16 +11,16 @@ pub fn display_text(bytes: &[u8]) -> String {
     UTF_8.decode(bytes).0.into_owned()
 }
 
-pub(crate) struct Document<'a> {
+pub struct Document<'a> {
     mark: &'a [u8],
     encoding: &'static Encoding,
     /// UTF-8, or the raw bytes of a file in a legacy encoding.
-    pub(crate) body: Cow<'a, [u8]>,
+    pub body: Cow<'a, [u8]>,
 }
 
 impl<'a> Document<'a> {
     /// `None` for a binary file.
-    pub(crate) fn new(bytes: &'a [u8]) -> Option<Self> {
+    pub fn new(bytes: &'a [u8]) -> Option<Self> {
         let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or((UTF_8, 0));
         let (mark, rest) = bytes.split_at(mark);
         let body: Cow<[u8]> = if encoding == UTF_8 {
@@ -36,7 +36,7 @@ impl<'a> Document<'a> {
     }
 
     /// The bytes of this file, were `body` its content.
-    pub(crate) fn encode(&self, body: &[u8]) -> Vec<u8> {
+    pub fn encode(&self, body: &[u8]) -> Vec<u8> {
         if self.encoding == UTF_8 {
             return [self.mark, body].concat();
         }

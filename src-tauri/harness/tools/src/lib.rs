@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 
 pub use belay_process::shell_name;
 pub use catalogue::{Definition, definitions};
-pub use document::display_text;
+pub use document::{Document, display_text};
 pub use edit::{Edit, Proposal, as_saved};
 pub use lookup::{Filter, Finder, Lookup, Output};
 pub use shell::{Shell, ShellOutput};

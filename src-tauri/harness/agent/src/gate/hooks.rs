@@ -259,7 +259,11 @@ impl Said {
 fn can_block(trigger: Trigger) -> bool {
     matches!(
         trigger,
-        Trigger::UserPromptSubmit | Trigger::PreToolUse | Trigger::PermissionRequest | Trigger::PreCompact
+        Trigger::UserPromptSubmit
+            | Trigger::PreToolUse
+            | Trigger::PermissionRequest
+            | Trigger::PreCompact
+            | Trigger::PreTaskExec
     )
 }
 

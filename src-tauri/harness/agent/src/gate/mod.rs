@@ -6,6 +6,7 @@ mod approval;
 mod catalogue;
 mod context;
 mod edit;
+mod fence;
 mod hooks;
 mod lookup;
 mod mcp;
@@ -29,7 +30,9 @@ use serde_json::{Value, json};
 use self::approval::Advice;
 use self::catalogue::Parsed;
 pub use self::catalogue::tools;
+pub use self::fence::Fence;
 pub use self::hooks::About;
+pub use self::subagent::{delegate, work};
 pub use self::typed::run_typed;
 use crate::entry::{CallResult, Entry};
 use crate::session::Driving;
@@ -185,6 +188,9 @@ impl<'a> Passage<'a> {
     }
 
     async fn run(&mut self, call: &ToolCall, parsed: Parsed) -> Result<CallResult> {
+        if let Some(reason) = self.out_of_bounds(&parsed).await {
+            return Ok(self.refuse(reason));
+        }
         let session = &self.turn.session;
         match parsed {
             Parsed::Broken(problem) => Ok(self.fail(problem)),

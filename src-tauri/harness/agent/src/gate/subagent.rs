@@ -94,7 +94,11 @@ pub async fn run(passage: &mut Passage<'_>, task: Task) -> Result<CallResult> {
 }
 
 /// Boxed, since the turn loop is in turn waiting for this.
-fn work<'a>(child: &'a Turn, driving: &'a Driving, task: String) -> BoxFuture<'a, Result<Option<(StopCause, String)>>> {
+pub fn work<'a>(
+    child: &'a Turn,
+    driving: &'a Driving,
+    task: String,
+) -> BoxFuture<'a, Result<Option<(StopCause, String)>>> {
     async move {
         let model = child.pick_model().await?;
         child.record_instructions(driving, false).await?;
@@ -105,7 +109,7 @@ fn work<'a>(child: &'a Turn, driving: &'a Driving, task: String) -> BoxFuture<'a
     .boxed()
 }
 
-fn delegate(parent: &Turn, call: String, role: Role) -> Turn {
+pub fn delegate(parent: &Turn, call: String, role: Role) -> Turn {
     let (session, inherited) = (&parent.session, parent.equipment());
     let mut equipment = Equipment { role, hooks: inherited.hooks.clone(), parent: Some(inherited) };
     let (policy, (mut model, mut effort)) =
@@ -128,7 +132,9 @@ fn delegate(parent: &Turn, call: String, role: Role) -> Turn {
         conversation: Mutex::default(),
         window,
     };
-    Turn::new(session.clone(), parent.cancel.clone(), parent.client.clone(), Some(Arc::new(delegate)))
+    let child = Turn::new(session.clone(), parent.cancel.clone(), parent.client.clone(), Some(Arc::new(delegate)));
+    child.fence.lock().clone_from(&parent.fence.lock());
+    child
 }
 
 fn report(child: &Turn) -> String {

@@ -76,6 +76,9 @@ impl Session {
     }
 
     fn sets_over(&self, log: &Log, checkpoint: Option<&str>, call: Option<&str>) -> Result<Vec<ChangeSetId>> {
+        if let Some(task) = call.and_then(|call| log.task_target(call).ok()) {
+            return Ok(task.sets);
+        }
         let turn = checkpoint.map(|id| self.checkpoint(id)).transpose()?.map(|(id, ..)| id);
         Ok(ids(log.0.iter().filter(|set| {
             (turn.is_none() || set.label.turn == turn) && (call.is_none() || set.label.call.as_deref() == call)

@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use belay_checkpoints::{ChangeSetId, Kind};
+use belay_checkpoints::{ChangeSetId, Kind, Store};
 use belay_journal::EntryId;
 use belay_protocol::FailureCode;
 use serde::{Deserialize, Serialize};
 
+use super::TaskLabel;
 use crate::entry::Restore;
 use crate::{Error, Result, Session};
 
@@ -25,6 +26,9 @@ pub struct Label {
     pub command: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub restore: Option<Intent>,
+    /// Set on a write to the box of a spec's task.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub task: Option<TaskLabel>,
 }
 
 /// A restore's entry, ready to be recorded once its files are in place, even after a crash.
@@ -55,6 +59,10 @@ impl Label {
 impl Session {
     /// For a change that the running turn is about to make.
     pub(crate) fn label(&self, call: Option<&str>, command: Option<&str>) -> String {
+        self.bare_label(call, command).to_text()
+    }
+
+    pub(super) fn bare_label(&self, call: Option<&str>, command: Option<&str>) -> Label {
         let state = self.state();
         let (position, turn) = (state.conversation.head, state.conversation.turns.last().map(|turn| turn.checkpoint));
         Label {
@@ -62,25 +70,13 @@ impl Session {
             turn,
             call: call.map(str::to_owned),
             command: command.map(crate::wording::headline),
-            restore: None,
+            ..Label::default()
         }
-        .to_text()
     }
 
     /// Blocks.
     pub(super) fn log(&self) -> Result<Log> {
-        let sets = self.services.store.log(self.id())?.into_iter().map(|set| {
-            let damaged = |cause| {
-                Error::new(FailureCode::Storage, format!("A record of this session's changes is damaged: {cause}."))
-            };
-            Ok(Logged {
-                id: set.id,
-                kind: set.kind,
-                expired: set.expired,
-                label: serde_json::from_str(&set.label).map_err(damaged)?,
-            })
-        });
-        sets.collect::<Result<_>>().map(Log)
+        Log::read(&self.services.store, self.id())
     }
 
     /// What changed since the last prompt, outside the session's own calls. Blocks.
@@ -95,6 +91,22 @@ impl Session {
 }
 
 impl Log {
+    /// Blocks.
+    pub fn read(store: &Store, session: &str) -> Result<Self> {
+        let sets = store.log(session)?.into_iter().map(|set| {
+            let damaged = |cause| {
+                Error::new(FailureCode::Storage, format!("A record of this session's changes is damaged: {cause}."))
+            };
+            Ok(Logged {
+                id: set.id,
+                kind: set.kind,
+                expired: set.expired,
+                label: serde_json::from_str(&set.label).map_err(damaged)?,
+            })
+        });
+        sets.collect::<Result<_>>().map(Self)
+    }
+
     /// All that happened to the files from entry `position` on.
     pub fn since(&self, position: EntryId) -> &[Logged] {
         let start = self.0.iter().position(|set| set.label.position >= position);

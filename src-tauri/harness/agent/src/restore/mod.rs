@@ -8,6 +8,7 @@ mod hunks;
 mod log;
 mod preview;
 mod target;
+mod tasks;
 
 use std::sync::Arc;
 
@@ -21,6 +22,7 @@ pub use self::changes::changed_file;
 pub use self::coverage::{coverage, no_coverage};
 use self::log::{Intent, Label, ids};
 pub use self::preview::Preview;
+pub use self::tasks::{TaskLabel, task_runs};
 use crate::entry::{Entry, Restore};
 use crate::session::Driving;
 use crate::{Error, Result, Session, blocking, wording};
@@ -105,7 +107,7 @@ impl Session {
         match applied {
             Ok(_) => {
                 shown.restore_id = Some(intent.entry.marker.restore_id.clone());
-                self.record_after(driving, intent.parent, Entry::Restore(Box::new(intent.entry)))?;
+                self.conclude(driving, intent).await?;
                 self.announce_changes();
                 Ok(shown)
             }
@@ -140,9 +142,15 @@ impl Session {
         };
         let head = self.state().conversation.head;
         match log.0.into_iter().rev().filter(|set| set.label.position == head).find_map(|set| set.label.restore) {
-            Some(intent) => self.record_after(driving, intent.parent, Entry::Restore(Box::new(intent.entry))),
+            Some(intent) => self.conclude(driving, intent).await,
             None => Ok(()),
         }
+    }
+
+    /// All that follows a restore's files.
+    async fn conclude(self: &Arc<Self>, driving: &Driving, intent: Intent) -> Result<()> {
+        self.settle_boxes().await?;
+        self.record_after(driving, intent.parent, Entry::Restore(Box::new(intent.entry)))
     }
 
     fn intend(&self, preview: &Preview, choices: &Choices) -> Result<Label> {
@@ -161,11 +169,7 @@ impl Session {
         }
         // A conversation that goes back with its files already expects them as they will be.
         let unknown_to_model = if target.destination.is_some() || target.part.is_some() { &[] } else { &changed[..] };
-        let did = if target.checkpoint.is_some() || target.path.is_some() {
-            "took back your changes to"
-        } else {
-            "reversed a restore of"
-        };
+        let did = if target.redoes.is_none() { "took back your changes to" } else { "reversed a restore of" };
         let news = [
             target.part.as_ref().filter(|_| changed.len() + mixed.len() > 0).map(|part| part.news.clone()),
             wording::about_files(
@@ -200,7 +204,7 @@ impl Session {
                 former_head: target.destination.map(|_| head),
                 redoes: target.redoes.clone(),
             },
-            reverted: if target.path.is_none() { target.sets.clone() } else { Vec::new() },
+            reverted: if target.path.is_none() { [&target.sets[..], &target.boxes].concat() } else { Vec::new() },
         };
         Ok(Label { position: head, restore: Some(intent), ..Label::default() })
     }

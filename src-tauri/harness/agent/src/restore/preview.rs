@@ -40,7 +40,11 @@ impl Session {
             (Some(path), Some(part)) => self.folder()?.plan_part(self.id(), &target.sets, path, part.rest.clone())?,
             (path, _) => self.folder()?.plan(self.id(), &target.sets, path.as_ref().map(std::slice::from_ref))?,
         };
-        let later = log.0.iter().filter(|set| target.sets.last().is_some_and(|last| set.id > *last));
+        let taken: HashSet<_> = target.sets.iter().collect();
+        let later = log
+            .0
+            .iter()
+            .filter(|set| target.sets.first().is_some_and(|first| set.id > *first) && !taken.contains(&set.id));
         let touched_later = self.services.store.changes(&ids(later))?.into_iter().map(|change| change.path).collect();
 
         let (now, branched_at) = {
@@ -66,6 +70,7 @@ impl Session {
             turns_dropped: dropped.len(),
             messages_dropped: dropped.iter().map(|turn| turn.messages).sum(),
             turns_returned,
+            tasks: log.tasks_of(&target.boxes),
             notes: notes(&plan, reaches_origin, request.restore_id.is_some(), self.jobs.any_alive()),
             prompt: target.prompt.clone(),
             restore_id: None,

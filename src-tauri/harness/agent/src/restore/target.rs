@@ -14,6 +14,8 @@ pub struct Target {
     /// What the timeline will say happened.
     pub title: String,
     pub sets: Vec<ChangeSetId>,
+    /// The writes to tasks' boxes that count as taken back with them.
+    pub boxes: Vec<ChangeSetId>,
     /// One file alone.
     pub path: Option<String>,
     /// One hunk of that file alone.
@@ -38,6 +40,12 @@ pub struct Part {
 
 impl Session {
     pub(super) fn target(&self, request: &RestoreRequest, log: &Log) -> Result<Target> {
+        if let Some(call) = &request.tool_call_id {
+            return match (&request.restore_id, &request.checkpoint_id, &request.path) {
+                (None, None, None) => log.task_target(call),
+                _ => Err(Error::invalid("Give a task's toolCallId alone.")),
+            };
+        }
         let mut target = match (&request.restore_id, &request.checkpoint_id, &request.path) {
             (Some(_), Some(_), _) => return Err(Error::invalid("Give a checkpointId or a restoreId, not both.")),
             (Some(restore), None, _) => self.redo_target(restore, log)?,
@@ -50,7 +58,7 @@ impl Session {
         if let Some(path) = &request.path {
             target = Target {
                 title: format!("Took back {path}"),
-                sets: target.sets,
+                sets: [target.sets, target.boxes].concat(),
                 path: Some(path.clone()),
                 ..Target::default()
             };
@@ -94,7 +102,8 @@ impl Session {
             },
             Scope::Turn => {
                 let title = number.map_or("Undid a dropped turn".to_owned(), |number| format!("Undid turn {number}"));
-                Target { title, sets: ids(log.of_turn(id)), ..base }
+                let (sets, boxes) = super::tasks::apart(log.of_turn(id));
+                Target { title, sets, boxes, ..base }
             }
         })
     }

@@ -182,6 +182,7 @@ impl Session {
         if !state.queue.is_empty() {
             send(&state.queue_update());
         }
+        crate::spec::progress_of(&self.id).iter().for_each(send);
         if !state.rule_problems.is_empty() {
             send(&Update::Event(Event::RuleProblems { problems: state.rule_problems.clone() }));
         }

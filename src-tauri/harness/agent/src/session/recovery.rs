@@ -31,6 +31,8 @@ impl Session {
             self.announce(&Update::Call { view: Box::new(result.view.clone()), first: true });
             self.record(driving, Entry::Result(Box::new(result)))?;
         }
+        let endings = self.state().conversation.spec.endings();
+        endings.into_iter().try_for_each(|ending| self.record(driving, ending).map(drop))?;
         self.record(driving, Entry::Stopped { cause, message }).map(drop)
     }
 

@@ -14,7 +14,7 @@ use belay_protocol::{FailureCode, SetupHook, SetupItem, SetupProblem, SetupRepor
 use super::context::index_line;
 use super::trust::Runs;
 use super::{Loaded, Setup};
-use crate::{Error, Result};
+use crate::{Error, Result, spec};
 
 const WAITS: &str = "Waits until you trust this project";
 
@@ -29,7 +29,13 @@ pub fn check(folder: &Path, data_folder: &Path) -> Result<SetupReport> {
     let places = Places::new(&project, data_folder);
     let (policy, setup) = (Policy::open(places.clone()), Setup::new(places));
     setup.refresh(&policy);
-    Ok(setup.report(&policy))
+    let mut report = setup.report(&policy);
+    for (path, summary) in spec::checked(spec::Project { root: &project, policy: &policy }) {
+        let origin = Origin { path, line: None, scope: Scope::Project };
+        report.specs.push(item(&summary.name, "", &origin, OnDemand, &spec::standing(&summary)));
+        report.problems.extend(summary.problems);
+    }
+    Ok(report)
 }
 
 impl Setup {
@@ -50,10 +56,6 @@ impl Setup {
             .flat_map(|agent| agent.servers.iter().map(|server| loaded.server_item(server, Some(agent))));
         let hooks = kiro.agents.iter().flat_map(|agent| agent.hooks.iter().map(move |hook| (hook, Some(agent))));
         let hooks = kiro.hooks.iter().map(|hook| (hook, None)).chain(hooks);
-        let spec = |path: std::path::PathBuf| {
-            let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            item(&name, "", &Origin { path, line: None, scope: Scope::Project }, OnDemand, "When you name its files")
-        };
         problems.extend(policy.problems().into_iter().map(|found| Problem {
             file: found.file,
             line: found.line,
@@ -74,7 +76,7 @@ impl Setup {
                 .chain(in_agents)
                 .collect(),
             powers: replacing(kiro.powers.iter().map(power_item)),
-            specs: kiro.specs(&readable).into_iter().map(spec).collect(),
+            specs: Vec::new(),
             problems: problems.iter().map(problem).collect(),
             trust: self.trust(),
             tokens: self.context(self.default_agent().as_deref(), policy).iter().map(|part| tokens(&part.text)).sum(),

@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use crate::setup::Disclosure;
 use belay_config::kiro::{Hook, HookAction, Trigger};
-use belay_protocol::{FailureCode, Status, StopCause};
+use belay_protocol::{FailureCode, SpecWork, Status, StopCause};
 use parking_lot::Mutex;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
@@ -23,7 +23,7 @@ use self::exchange::Stopped;
 pub(crate) use self::thread::Delegate;
 use crate::connection::{Picked, Purpose};
 use crate::entry::{Entry, Prompt, SESSION_START};
-use crate::gate::About;
+use crate::gate::{About, Fence};
 use crate::session::Driving;
 use crate::{Client, Draft, Error, Result, Session, blocking, commands};
 
@@ -41,6 +41,7 @@ pub struct Turn {
     pub(crate) delegate: Option<Arc<Delegate>>,
     /// The occasions on which a hook has already prompted the agent since the last prompt.
     pub(crate) heeded: Mutex<HashSet<String>>,
+    pub(crate) fence: Mutex<Option<Fence>>,
 }
 
 /// `None` is a finished answer.
@@ -64,17 +65,33 @@ impl Turn {
         client: Arc<dyn Client>,
         delegate: Option<Arc<Delegate>>,
     ) -> Self {
-        Self { session, cancel, client, delegate, heeded: Mutex::default() }
+        Self { session, cancel, client, delegate, heeded: Mutex::default(), fence: Mutex::default() }
     }
 
     /// Answers `draft`, then the prompts that were queued meanwhile.
     pub async fn run(self, draft: Draft) -> Result<Ending> {
         let session = self.session.clone();
         let driving = session.drive().await.map_err(Error::withdrawing_prompt)?;
-        let mut ended = match commands::parse(&draft.text) {
-            Some(command) => command.run(&self, &driving).await,
-            None => self.converse(&driving, session.read_draft(draft).await.map_err(Error::withdrawing_prompt)?).await,
+        let resumed = self.conversation().spec.resumed_by(&draft.text);
+        let ended = match (commands::parse(&draft.text), resumed) {
+            (Some(command), _) => command.run(&self, &driving).await,
+            (None, Some(work)) => self.take_up_spec(&driving, work).await,
+            (None, None) => {
+                self.converse(&driving, session.read_draft(draft).await.map_err(Error::withdrawing_prompt)?).await
+            }
         };
+        self.finish(driving, ended).await
+    }
+
+    /// As [`Self::run`], with work on a spec in place of a prompt.
+    pub async fn run_spec(self, work: SpecWork) -> Result<Ending> {
+        let driving = self.session.drive().await.map_err(Error::withdrawing_prompt)?;
+        let ended = self.work_on_spec(&driving, work).await;
+        self.finish(driving, ended).await
+    }
+
+    async fn finish(self, driving: Driving, mut ended: Result<Ending>) -> Result<Ending> {
+        let session = self.session.clone();
         while let Ok(None) = ended
             && let Some(queued) = session.dequeue(true)
         {
@@ -128,7 +145,7 @@ impl Turn {
         Ok(())
     }
 
-    async fn converse(&self, driving: &Driving, mut prompt: Prompt) -> Result<Ending> {
+    pub(crate) async fn converse(&self, driving: &Driving, mut prompt: Prompt) -> Result<Ending> {
         if let Some(line) = prompt.command().map(str::to_owned) {
             return self.run_typed(driving, prompt, &line).await;
         }
@@ -169,7 +186,7 @@ impl Turn {
     }
 
     /// All that comes before the prompt is saved, and may still refuse it.
-    async fn open(&self, driving: &Driving, prompt: &mut Prompt) -> Result<Opening> {
+    pub(crate) async fn open(&self, driving: &Driving, prompt: &mut Prompt) -> Result<Opening> {
         let session = &self.session;
         session.folder()?;
         self.heeded.lock().clear();
@@ -204,10 +221,7 @@ impl Turn {
         steering: Vec<Disclosure>,
         hook: Option<Hook>,
     ) -> Result<Option<Stopped>> {
-        let mut at_start = Vec::new();
-        if self.conversation().prompts() == 1 {
-            at_start = self.fire(driving, Trigger::SessionStart, About::Nothing, || json!({})).await?.context;
-        }
+        let at_start = self.greet(driving).await?;
         let context = match &hook {
             Some(hook) => self.fire(driving, Trigger::Manual, About::Hook(&hook.id()), || json!({})).await?.context,
             None => self.submit(driving, words).await?,
@@ -222,6 +236,14 @@ impl Turn {
         // Beside the first request, so that it does not hold that up.
         let session = self.session.clone();
         tokio::join!(exchange.run(), blocking(move || session.announce_setup_problems())).0
+    }
+
+    /// What the `SessionStart` hooks have for the model, if this is the first prompt.
+    pub(crate) async fn greet(&self, driving: &Driving) -> Result<Vec<String>> {
+        if self.conversation().prompts() != 1 {
+            return Ok(Vec::new());
+        }
+        Ok(self.fire(driving, Trigger::SessionStart, About::Nothing, || json!({})).await?.context)
     }
 
     /// What the prompt's hooks add to it. Fails unless all of them have let it through.
@@ -262,7 +284,7 @@ impl Turn {
     }
 
     /// Tells the model what hooks had for it.
-    fn hear(&self, driving: &Driving, key: &str, context: Vec<String>) -> Result<()> {
+    pub(crate) fn hear(&self, driving: &Driving, key: &str, context: Vec<String>) -> Result<()> {
         if context.is_empty() {
             return Ok(());
         }
@@ -270,7 +292,7 @@ impl Turn {
     }
 }
 
-struct Opening {
+pub(crate) struct Opening {
     model: Option<Picked>,
     /// What the prompt calls for.
     steering: Vec<Disclosure>,

@@ -161,6 +161,9 @@ impl Client for Peer {
                 Update::Event(Event::Problem { message } | Event::Stopped { cause: StopCause::Looping, message }),
                 false,
             ) => self.notice(session, message),
+            (Update::Event(Event::TaskMarked(task)), false) => {
+                _ = self.notify(belay_protocol::TASK_STATUS_CHANGED, task)
+            }
             (Update::Event(Event::McpMoved { problem: Some(problem) }), false) => self.notice(session, problem),
             (Update::Event(Event::RuleProblems { problems }), false) => {
                 problems.iter().for_each(|problem| self.notice(session, problem))

@@ -127,14 +127,6 @@ impl Kiro {
         self.stamps.content == other.stamps.content && self.problems == other.problems
     }
 
-    /// The folders under `.kiro/specs/`.
-    pub fn specs(&self, readable: Readable<'_>) -> Vec<PathBuf> {
-        let mut files = Files::new(readable);
-        let folder = files.find(&self.roots.project.join(".kiro").join("specs"), Scope::Project);
-        let entries = folder.map(|folder| files.list(&folder)).unwrap_or_default();
-        entries.into_iter().filter(|entry| entry.is_dir).map(|entry| entry.path).collect()
-    }
-
     fn read_settings(&mut self, files: &mut Files<'_>, folder: &Found) {
         let Some(settings) = files.child(folder, "settings") else { return };
         if let Some((file, document)) = files.json_in(&settings, "mcp.json") {

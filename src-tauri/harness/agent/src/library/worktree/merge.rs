@@ -146,6 +146,7 @@ fn shown(merge: &Merge, undo: bool) -> RestorePlan {
         messages_dropped: 0,
         turns_returned: 0,
         prompt: None,
+        tasks: Vec::new(),
         restore_id: None,
     }
 }

@@ -8,6 +8,7 @@ mod restore;
 mod session;
 mod settings;
 mod setup;
+mod specs;
 
 use agent_client_protocol as acp;
 use serde_json::Value;
@@ -25,6 +26,7 @@ const AREAS: &[fn(&str) -> Option<Route>] = &[
     session::route,
     settings::route,
     setup::route,
+    specs::route,
 ];
 
 impl Link {
