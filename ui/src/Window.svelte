@@ -69,6 +69,7 @@
       {:else if app.settings}
         <Home settings={app.settings} />
       {:else}
+        <h1 class="unseen">Belay</h1>
         <Placeholder message="Your sessions will be here once the agent is running." />
       {/if}
     {/each}
