@@ -17,8 +17,9 @@
 
   const oneLine = $derived(call.subject.trim().replace(/\n+/g, " ↵ "));
   const running = $derived(call.status === "in_progress");
+  const wanted = $derived(call.tool === "own_command" || isRunning(call) || mishap(call)?.bad === true);
   // One that waits with output has failed in the sandbox, and the user is asked about a retry.
-  const shown = $derived(open ?? (call.text !== "" && (isRunning(call) || mishap(call)?.bad === true)));
+  const shown = $derived(open ?? (call.text !== "" && wanted));
   // The last line is for the model: the bar shows a code other than 0.
   const printed = $derived(call.text.replace(/(^|\n)\[Exit code -?\d+\.\]$/, ""));
   const output = $derived(call.halted === "refused" ? "" : terminalText(printed));

@@ -102,7 +102,7 @@ fn own_commands_history_and_slash_commands_work_by_keyboard_and_a_pasted_command
         app.screenshot("own-command");
         desktop.press("Belay", &["Return"]);
         app.part(LAST_TURN).shows("made.txt");
-        app.part(CONVERSATION).shows("Changed 1 file");
+        app.part("[aria-label=Output]").shows("42");
         app.screenshot("own-command-ran");
         assert!(model.requests().is_empty());
 
