@@ -186,3 +186,23 @@ fn a_session_that_everyone_has_left_is_freed_unless_it_waits_for_an_answer() {
     follow(&mut back);
     assert!(world.root.join("ran").exists() && world.text_of("ended") == "ended\n");
 }
+
+#[test]
+fn two_hundred_sessions_stream_at_once_and_lose_nothing() {
+    let ((world, link), gate) = (served(), Gate::new());
+    let begin = |number: usize| {
+        let mut client = world.setup.introduce(Client::connect(&link));
+        let made = client.request("session/new", json!({"cwd": world.root, "mcpServers": []})).unwrap();
+        world.model.then(Reply::text(&format!("{number} begins")).hold(&gate).and_text(&format!(", {number} ends")));
+        let prompt = json!({"sessionId": made["sessionId"], "prompt": [{"type": "text", "text": "go"}]});
+        let id = client.begin("session/prompt", prompt);
+        client.wait_for(|message| message["params"]["update"]["sessionUpdate"] == "agent_message_chunk");
+        (number, client, id)
+    };
+    let streaming: Vec<_> = (0..200).map(begin).collect();
+    gate.release();
+    for (number, mut client, id) in streaming {
+        assert_eq!(client.finish(id).unwrap()["stopReason"], "end_turn");
+        assert_eq!(client.text("agent_message_chunk"), format!("{number} begins, {number} ends"));
+    }
+}

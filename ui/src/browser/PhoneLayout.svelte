@@ -12,6 +12,10 @@
     app.layout.sidebar = false;
   }
 
+  function pressed({ key }: KeyboardEvent): void {
+    if (drawn && !app.dialog && key === "Escape") close();
+  }
+
   /** Choosing the session that is on show changes nothing else. */
   function clicked({ target }: Event): void {
     if (drawn && target instanceof Element && target.closest("nav [aria-current]")) close();
@@ -32,8 +36,9 @@
   });
 </script>
 
-<svelte:window onclick={clicked} onkeydown={(event) => drawn && !app.dialog && event.key === "Escape" && close()} />
+<svelte:window onclick={clicked} onkeydown={pressed} />
 
+{#if screen === "list"}<header class="unseen"><h1>Sessions</h1></header>{/if}
 {#if drawn}<button aria-label="Close the session list" onclick={close}></button>{/if}
 
 <style>

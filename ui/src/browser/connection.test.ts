@@ -13,7 +13,7 @@ function connect() {
   const lost = vi.fn();
   const wire = socket as unknown as WebSocket;
   const connection = new Connection(wire, { opened: vi.fn(), received: (message) => received.push(message), lost });
-  const hear = (message: object) => wire.onmessage?.({ data: JSON.stringify(message) } as MessageEvent);
+  const hear = (message: object) => void wire.onmessage?.({ data: JSON.stringify(message) } as MessageEvent);
   hear({ id: 0, result: {} });
   return { connection, socket, sent, received, lost, hear };
 }
