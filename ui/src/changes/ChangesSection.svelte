@@ -19,25 +19,27 @@
   }
 </script>
 
-<section aria-label="Changes">
-  <div class="row">
-    <h3 class="grow">Changes</h3>
-    <Counts lines={totalLines(files)} />
-  </div>
-  {#if session.effects.problem}
-    <Banner message={session.effects.problem} />
-    <button class="button" onclick={() => (session.effects.stale = true)}>Try again</button>
-  {:else if files.length > 0}
-    <ul class="plain">
-      {#each files.slice(0, MOST) as file (file.path)}
-        <li><FileButton {file} onclick={() => review(file.path)} /></li>
-      {/each}
-    </ul>
-    <button class="button" onclick={() => review()}>Review {count(files.length, "file")}</button>
-  {:else}
-    <p class="detail">{session.effects.changes ? "This session has changed no files." : "Not known yet."}</p>
-  {/if}
-</section>
+{#if app.host.offers("_belay/changes/list")}
+  <section aria-label="Changes">
+    <div class="row">
+      <h3 class="grow">Changes</h3>
+      <Counts lines={totalLines(files)} />
+    </div>
+    {#if session.effects.problem}
+      <Banner message={session.effects.problem} />
+      <button class="button" onclick={() => (session.effects.stale = true)}>Try again</button>
+    {:else if files.length > 0}
+      <ul class="plain">
+        {#each files.slice(0, MOST) as file (file.path)}
+          <li><FileButton {file} onclick={() => review(file.path)} /></li>
+        {/each}
+      </ul>
+      <button class="button" onclick={() => review()}>Review {count(files.length, "file")}</button>
+    {:else}
+      <p class="detail">{session.effects.changes ? "This session has changed no files." : "Not known yet."}</p>
+    {/if}
+  </section>
+{/if}
 
 <style>
   ul {
