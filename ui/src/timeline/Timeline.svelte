@@ -105,6 +105,12 @@
     color: var(--on-accent);
   }
 
+  /* WebKit marks only text that can be selected. */
+  .rope :global(button:not(.button)) {
+    -webkit-user-select: text;
+    user-select: text;
+  }
+
   .problem {
     padding-block: var(--s2);
   }

@@ -12,8 +12,8 @@ export interface List {
 export class Guide {
   /** The last place that was reached, with its row and that row's entry. */
   #reached = $state.raw<(Place & { row: number; fromFind: boolean }) | null>(null);
-  /** Its mark has not been in view yet: a row may still be opening. */
-  #unseen = false;
+  /** Which of its marks has been scrolled to. The wanted one may come later, from a row that is still opening. */
+  #seen = -1;
 
   constructor(
     private readonly session: Session,
@@ -66,7 +66,7 @@ export class Guide {
       const closed = history.rows.filter(({ entry, kind }) => entry === row.entry && (fewer || kind === "thought"));
       if (place.words) for (const { id } of closed) expanded.set(id, true);
       if (place.focus) rowsAt(place, root).at(-1)?.focus({ preventScroll: true });
-      [this.#reached, this.#unseen] = [place, true];
+      [this.#reached, this.#seen] = [place, -1];
     }
     history.wanted = null;
   }
@@ -79,10 +79,11 @@ export class Guide {
     );
     // What is drawn can hold fewer matches than its source.
     const ranges = this.#rangesAt(place, root);
-    const current = ranges[place.occurrence ?? 0] ?? ranges.at(-1);
+    const nearest = Math.min(place.occurrence ?? 0, ranges.length - 1);
+    const current = ranges[nearest];
     paint("current", current ? [current] : []);
-    if (current && this.#unseen) scrollToRange(current, root);
-    this.#unseen &&= !current;
+    if (current && nearest > this.#seen) scrollToRange(current, root);
+    this.#seen = Math.max(this.#seen, nearest);
   }
 
   #rangesAt(place: Place, root: HTMLElement): Range[] {

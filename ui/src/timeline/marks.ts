@@ -1,5 +1,8 @@
 // Marks words in what is drawn, without touching its elements.
 
+/** Labels and figures, and the bar of a card that spells its command out again below. */
+const LEFT_OUT = "h2, .button, .pill, .figure, .unseen, [aria-hidden], .card:has(.output pre + pre) > .bar";
+
 /** Every place where one of `words` stands in the parts of `root` that hold the conversation's own text. */
 export function rangesOf(root: Element, words: string[]): Range[] {
   const pattern = new RegExp(words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|"), "giu");
@@ -7,7 +10,7 @@ export function rangesOf(root: Element, words: string[]): Range[] {
   let text = "";
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
   for (let node = walker.nextNode(); node; node = walker.nextNode()) {
-    if (node.parentElement?.closest("h2, .button, .pill, .figure, .unseen, [aria-hidden]")) continue;
+    if (node.parentElement?.closest(LEFT_OUT)) continue;
     nodes.push({ node, start: text.length });
     text += node.nodeValue ?? "";
   }
