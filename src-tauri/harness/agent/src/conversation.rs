@@ -17,6 +17,8 @@ use crate::{CallState, wording};
 #[derive(Default)]
 pub struct Conversation {
     pub head: EntryId,
+    /// Every entry from the root to the head.
+    pub path: Vec<EntryId>,
     /// Shared with the request in flight, so that the session is never locked while the model answers.
     pub context: Arc<Context>,
     /// The entry behind each of the context's messages.
@@ -101,6 +103,7 @@ impl FromIterator<Saved> for Conversation {
 impl Conversation {
     pub fn push(&mut self, saved: Saved) {
         self.head = saved.id;
+        self.path.push(saved.id);
         self.spec.follow(&saved.body);
         match saved.body {
             Entry::Setup { instructions, steering, tools, sources, outfit } => {

@@ -89,6 +89,9 @@ pub struct Tool {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Prompt {
     pub text: String,
+    /// Its checkpoint's place in the conversation, from 1, so that a page can be numbered without those before it.
+    #[serde(default)]
+    pub number: usize,
     /// Context that the client attached. Only the model sees it.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub attached: String,

@@ -29,7 +29,7 @@ impl Session {
             return self.page_up_to(self.saved_entry(before)?.parent).map(|page| Page { next: before, ..page });
         };
         self.catch_up()?;
-        let path = self.path()?;
+        let path = self.state().conversation.path.clone();
         let dropped = |_| Error::invalid("That part of the conversation was taken back by a restore.");
         let mut index = path.binary_search(&holding).map_err(dropped)?;
         while index > 0 && !begins_page(&self.saved_entry(path[index])?) {
@@ -62,7 +62,7 @@ impl Session {
         let session = self.clone();
         blocking(move || {
             session.catch_up()?;
-            let (path, query) = (session.path()?, query.to_lowercase());
+            let (path, query) = (session.state().conversation.path.clone(), query.to_lowercase());
             let mut hits = Vec::new();
             for entry in path {
                 let updates = timeline::updates(&session.saved_entry(entry)?, true);
@@ -89,14 +89,19 @@ impl Session {
         Ok(Page { start, next: last + 1, updates: gathered.entries.into_iter().rev().flatten().collect() })
     }
 
-    fn turns_up_to(&self, last: EntryId) -> Result<usize> {
-        let path = self.services.journal.path::<Entry>(&self.id, last)?;
-        Ok(path.iter().filter(|saved| matches!(saved.body, Entry::Prompt(_))).count())
-    }
-
-    fn path(&self) -> Result<Vec<EntryId>> {
-        let head = self.state().conversation.head;
-        Ok(self.services.journal.path::<Entry>(&self.id, head)?.iter().map(|saved| saved.id).collect())
+    /// Counts back to the nearest prompt that knows its number.
+    fn turns_up_to(&self, mut last: EntryId) -> Result<usize> {
+        let mut unnumbered = 0;
+        while last != 0 {
+            let saved = self.saved_entry(last)?;
+            match saved.body {
+                Entry::Prompt(prompt) if prompt.number > 0 => return Ok(prompt.number + unnumbered),
+                Entry::Prompt(_) => unnumbered += 1,
+                _ => {}
+            }
+            last = saved.parent;
+        }
+        Ok(unnumbered)
     }
 
     fn saved_entry(&self, id: EntryId) -> Result<Saved> {
