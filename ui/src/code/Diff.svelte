@@ -14,6 +14,7 @@
 {#if blocks.length > 0}
   <VirtualList
     items={blocks}
+    role="group"
     label="Diff of {diff.path}"
     key={(_: Block, index: number) => index}
     estimate={(block: Block) => block.lines.length * LINE_HEIGHT}

@@ -12,6 +12,8 @@
   interface Props {
     items: T[];
     label: string;
+    /** A region is a landmark, so no other may have its label. */
+    role?: "region" | "group";
     key: (item: T, index: number) => string | number;
     estimate: (item: T) => number;
     padding?: number;
@@ -26,6 +28,7 @@
   let {
     items,
     label,
+    role = "region",
     key,
     estimate,
     padding = 0,
@@ -187,7 +190,7 @@
 <!-- svelte-ignore a11y_no_noninteractive_tabindex (a region that scrolls must be reachable by keyboard) -->
 <div
   class="viewport"
-  role="region"
+  {role}
   aria-label={label}
   tabindex="0"
   bind:this={viewport}
