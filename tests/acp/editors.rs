@@ -90,8 +90,9 @@ fn unsaved_text_is_read_edited_and_kept_by_undo() {
         editor.turn([replace("a", "2", "agent")]);
         assert_eq!(editor.world.text_of("a"), lines("typed before", "agent", "3"));
         assert_eq!(editor.buffers[&editor.world.root.join("a")], editor.world.text_of("a"));
+        editor.types("a", &lines("typed before", "agent", "typed after"));
         editor.prompt("/undo");
-        assert_eq!(editor.world.text_of("a"), lines("typed before", "2", "3"));
+        assert_eq!(editor.world.text_of("a"), lines("typed before", "2", "typed after"));
         assert!(!editor.turn([read("a")])[0].contains("agent"));
     }
 }
@@ -159,10 +160,12 @@ fn the_gate_comes_first_and_paths_are_spelt_as_the_editor_knows_them() {
 
 #[test]
 fn acpx_lends_its_files_and_terminal_and_restore_takes_it_all_back() {
-    let mut world = World::with(|setup| drop(setup.variables.insert("OPENAI_API_KEY", "the-key".into())));
+    let mut world = World::with(|setup| {
+        setup.variables.extend(["OPENAI_API_KEY", "BELAY_SEARCH_API_KEY"].map(|name| (name, "the-key".into())))
+    });
     world.user_writes("a", "one\n");
     let slow = Reply::tool("execute_bash", json!({"command": "echo begun; sleep 60", "timeout": 2}));
-    let command = r#"printf '\033[31mred\033[0m %s.' "$OPENAI_API_KEY"; touch made; exit 3"#;
+    let command = r#"printf '\033[31mred\033[0m %s.' "$OPENAI_API_KEY$BELAY_SEARCH_API_KEY"; touch made; exit 3"#;
     for reply in
         [read("a"), replace("a", "one", "two"), write("new/b", "b"), shell(command), slow, Reply::text("Done.")]
     {

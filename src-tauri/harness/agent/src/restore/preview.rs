@@ -1,4 +1,4 @@
-//! A plan in the user's words. Writes nothing.
+//! A plan in the user's words. Writes nothing, but has an editor save the unsaved text of the plan's files.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -36,10 +36,15 @@ impl Session {
     pub(super) fn plan(self: &Arc<Self>, request: &RestoreRequest) -> Result<Preview> {
         let log = self.log()?;
         let target = self.target(request, &log)?;
-        let plan = match (&target.path, &target.part) {
-            (Some(path), Some(part)) => self.folder()?.plan_part(self.id(), &target.sets, path, part.rest.clone())?,
-            (path, _) => self.folder()?.plan(self.id(), &target.sets, path.as_ref().map(std::slice::from_ref))?,
+        let folder = self.folder()?;
+        let against_disk = || match (&target.path, &target.part) {
+            (Some(path), Some(part)) => folder.plan_part(self.id(), &target.sets, path, part.rest.clone()),
+            (path, _) => folder.plan(self.id(), &target.sets, path.as_ref().map(std::slice::from_ref)),
         };
+        let mut plan = against_disk()?;
+        if self.save_buffers(plan.files.iter().map(|file| &file.path))? {
+            plan = against_disk()?;
+        }
         let taken: HashSet<_> = target.sets.iter().collect();
         let later = log
             .0
