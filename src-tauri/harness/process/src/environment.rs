@@ -94,7 +94,10 @@ impl Environment {
 
     /// What turns another program's environment into one fit for a command. It can only empty a key, not remove it.
     pub(crate) fn overrides(&self) -> Vec<(String, String)> {
-        let keys = self.0.hidden.iter().map(String::as_str).chain(["BELAY_API_KEY"]).map(|name| (name, ""));
+        // That program started the harness, so it has these too.
+        let own = std::env::vars_os().map(|(name, _)| name).filter(|name| is_hidden(name, &[]));
+        let own: Vec<String> = own.filter_map(|name| name.into_string().ok()).collect();
+        let keys = self.0.hidden.iter().chain(&own).map(|name| (name.as_str(), ""));
         keys.chain(UNATTENDED.iter().copied()).map(|(name, value)| (name.to_owned(), value.to_owned())).collect()
     }
 
