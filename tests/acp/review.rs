@@ -170,3 +170,14 @@ fn a_commit_that_fails_names_the_cause_and_leaves_the_index_as_it_was() {
     world.call("_belay/commit/make", json!({"paths": ["new.txt"], "message": "Add"})).unwrap();
     assert_eq!(git(&world, "git log --format=%s && git status -s"), "Add");
 }
+
+#[test]
+fn a_file_that_was_untracked_on_purpose_is_not_committed_again() {
+    let mut world = World::new();
+    git(&world, &format!("git init -q && {IDENTITY} && echo old >.env && git add .env && git commit -qm Begin"));
+    git(&world, "git rm -q --cached .env && echo .env >.gitignore && echo CANARY >.env");
+    let commit = json!({"paths": [".env", ".gitignore"], "message": "Stop tracking it"});
+    let error = world.call("_belay/commit/make", commit).unwrap_err();
+    assert!(error["message"].as_str().unwrap().contains(".env is staged for removal"), "{error}");
+    assert_eq!(git(&world, "git log --format=%s && git status -s"), "Begin\nD  .env\n?? .gitignore");
+}

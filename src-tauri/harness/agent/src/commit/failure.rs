@@ -13,6 +13,14 @@ pub fn no_identity(cause: GitError) -> Error {
     ))
 }
 
+/// After `git rm --cached`, `--only` would commit the ignored file's present content in place of its removal.
+pub fn still_on_disk(path: &str) -> Error {
+    Error::invalid(format!(
+        "Nothing was committed. {path} is staged for removal but is still on disk, so its content would be committed \
+         instead. Leave it out here, and commit its removal with git."
+    ))
+}
+
 pub fn refused(cause: GitError) -> Error {
     Error::invalid(format!("Git did not make the commit:\n{cause}"))
 }

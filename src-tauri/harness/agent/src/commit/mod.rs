@@ -45,6 +45,10 @@ impl Session {
         }
         let driving = self.drive().await?;
         let chosen = self.chosen(paths).await?;
+        let is_on_disk = |path: &str| self.root().join(path).symlink_metadata().is_ok_and(|found| !found.is_dir());
+        if let Some((path, _)) = chosen.iter().find(|(path, status)| status[0] == b'D' && is_on_disk(path)) {
+            return Err(failure::still_on_disk(path));
+        }
         for person in ["GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"] {
             self.git().run(&["var", person]).await.map_err(failure::no_identity)?;
         }
