@@ -238,3 +238,13 @@ fn a_project_that_cannot_have_one_says_why() {
     let refusal = world.client.request("_belay/worktree/create", json!({"folder": world.root.join("scratch")}));
     assert!(refusal.unwrap_err()["message"].as_str().unwrap().contains("ignores it"));
 }
+
+#[test]
+fn what_a_sparse_checkout_leaves_out_is_not_taken_for_deleted() {
+    let mut world = repository(&[("in/a", "old"), ("in/gone", ""), ("out/b", "")]);
+    git(&world.root, "sparse-checkout set in");
+    put(&world.root, "in/a", "new");
+    fs::remove_file(world.root.join("in/gone")).unwrap();
+    let folder = worktree(&mut world);
+    assert_eq!(git(&folder, "status --porcelain"), " M in/a\n D in/gone\n");
+}

@@ -56,6 +56,10 @@ impl<'a> Repository<'a> {
         std::fs::create_dir_all(folder).map_err(super::failure_at(Path::new(folder)))?;
         let git = inert(self.environment, Path::new(top)).await;
         git.run(&["read-tree", "HEAD"]).await.map_err(failed)?;
+        // Or git would take all that a sparse checkout leaves out for deleted.
+        if git.run(&["config", "--bool", "core.sparseCheckout"]).await.is_ok_and(|on| on == "true") {
+            git.run(&["sparse-checkout", "reapply"]).await.map_err(failed)?;
+        }
         // Only for speed: in the sandbox, git cannot save what it learns of the files.
         _ = git.run(&["update-index", "-q", "--ignore-submodules", "--refresh"]).await;
         Ok(())
