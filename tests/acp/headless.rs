@@ -158,10 +158,18 @@ fn each_failure_has_its_exit_code_and_names_its_cause() {
 #[cfg(target_os = "linux")]
 #[test]
 fn no_command_leaves_the_sandbox_and_the_project_keeps_its_mode() {
-    let world = World::new();
-    let outside = Reply::tool("execute_bash", json!({"command": "touch out", "outside_sandbox": true}));
-    let done = chat(&world, &["--sandbox", "--trust-all-tools"], [shell("touch in"), outside]);
+    let mut world = World::new();
+    world
+        .call(
+            "_belay/permissions/add",
+            json!({"scope": "user", "effect": "allow", "capability": "shell", "patterns": ["sh *"]}),
+        )
+        .unwrap();
+    let asked = Reply::tool("execute_bash", json!({"command": "sh in", "outside_sandbox": true}));
+    world.user_writes("in", "touch ../out");
+    let done = chat(&world, &["--sandbox", "--trust-all-tools"], [shell("sh in"), asked, shell("truncate -s0 in")]);
     assert_eq!((done.code, &*world.files()), (0, "in="), "{}", done.errors);
+    assert!(!world.root.with_file_name("out").exists());
     chat(&world, &[], [shell("touch later")]);
     assert_eq!(world.files(), "in=");
 }

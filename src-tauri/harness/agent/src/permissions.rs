@@ -114,6 +114,11 @@ impl Session {
         problems
     }
 
+    /// For as long as the session is open, autopilot keeps even the commands that a rule allows inside the sandbox.
+    pub fn confine(&self) {
+        self.policy.confine();
+    }
+
     pub(crate) fn sandbox_availability(self: &Arc<Self>) -> std::result::Result<(), String> {
         self.confinement.availability(&self.folder().map_err(|error| error.message)?, &self.policy)
     }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use belay_config::{RuleEdit, RulesFile};
 use parking_lot::Mutex;
@@ -18,6 +19,7 @@ use crate::{
 pub struct Policy {
     sources: Mutex<Sources>,
     ignore_files: Arc<IgnoreFiles>,
+    confined: AtomicBool,
     pub(crate) dialect: Dialect,
 }
 
@@ -28,7 +30,12 @@ pub struct EditError(pub(crate) String);
 
 impl Policy {
     pub fn open(places: Places) -> Self {
-        Self { sources: Mutex::new(Sources::new(places)), ignore_files: Arc::default(), dialect: Dialect::NATIVE }
+        Self {
+            sources: Mutex::new(Sources::new(places)),
+            ignore_files: Arc::default(),
+            confined: AtomicBool::new(false),
+            dialect: Dialect::NATIVE,
+        }
     }
 
     /// The verdict on a call that would do all of `actions`.
@@ -55,7 +62,7 @@ impl Policy {
 
     /// The rules as they are now, for one search, listing or sandbox.
     pub fn snapshot(&self) -> Snapshot {
-        Snapshot::new(self.sources.lock().current(), self.ignore_files.clone())
+        Snapshot::new(self.sources.lock().current(), self.ignore_files.clone(), self.confined.load(Ordering::Relaxed))
     }
 
     /// Every rule in force, the built-in ones first.
@@ -124,6 +131,11 @@ impl Policy {
     /// The toolchains whose files are at the project's root, each with the shell patterns that are not allowed yet.
     pub fn toolchain_rules(&self) -> Vec<Toolchain> {
         toolchain::find(&self.sources.lock().current())
+    }
+
+    /// From now on it is as if `sandbox.json` said `enabled`.
+    pub fn confine(&self) {
+        self.confined.store(true, Ordering::Relaxed);
     }
 
     /// The global `sandbox.json`, tightened by the project's. Read anew each time.

@@ -13,6 +13,7 @@ use crate::{Capability, Effect, Problem, SandboxSettings, resolve, secrets};
 pub struct Snapshot {
     pub(crate) rules: Arc<RuleSet>,
     pub(crate) ignores: Ignores,
+    confined: bool,
 }
 
 /// How a search or a listing has come upon a path.
@@ -117,11 +118,12 @@ impl Snapshot {
 
     /// The global `sandbox.json`, tightened by the project's. Read anew each time.
     pub fn sandbox_settings(&self) -> Result<SandboxSettings, Problem> {
-        SandboxSettings::load(self.rules.layout.kiro.as_ref().map(|kiro| &*kiro.written), self.root())
+        let settings = SandboxSettings::load(self.rules.layout.kiro.as_ref().map(|kiro| &*kiro.written), self.root())?;
+        Ok(SandboxSettings { required: settings.required || self.confined, ..settings })
     }
 
-    pub(crate) fn new(rules: Arc<RuleSet>, ignore_files: Arc<IgnoreFiles>) -> Self {
-        Self { ignores: Ignores::new(ignore_files, rules.layout.clone()), rules }
+    pub(crate) fn new(rules: Arc<RuleSet>, ignore_files: Arc<IgnoreFiles>, confined: bool) -> Self {
+        Self { ignores: Ignores::new(ignore_files, rules.layout.clone()), rules, confined }
     }
 
     pub(crate) fn problems(&self) -> Vec<Problem> {

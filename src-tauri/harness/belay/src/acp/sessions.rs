@@ -77,8 +77,12 @@ impl Link {
             return Err(Error::invalid("None of Belay's options is a boolean.").into());
         };
         let session = self.session(&request.session_id.0)?;
-        let session_only = request.meta.as_ref().and_then(|meta| meta.get("belay")?.get("sessionOnly")?.as_bool());
-        let choose = if session_only == Some(true) { Session::choose_for_session } else { Session::choose };
+        let says =
+            |flag: &str| request.meta.as_ref().and_then(|meta| meta.get("belay")).is_some_and(|own| own[flag] == true);
+        if says("confined") {
+            session.confine();
+        }
+        let choose = if says("sessionOnly") { Session::choose_for_session } else { Session::choose };
         choose(&session, &request.config_id.0, &value.0)?;
         Ok(SetSessionConfigOptionResponse::new(updates::options(&session.options())))
     }

@@ -5,9 +5,10 @@ use std::time::{Duration, Instant};
 use belay_protocol::{
     AnswerTrust, GetPermissions, GetSetup, ListMcpServers, McpState, TrustAnswer, TrustKind, TrustState,
 };
+use serde_json::json;
 
 use super::Options;
-use super::harness::{Harness, Opened, is_remote};
+use super::harness::{Harness, Opened, Settings, is_remote};
 use super::rpc::{Exit, Failed, Result};
 
 const MCP_PATIENCE: Duration = Duration::from_secs(30);
@@ -42,13 +43,12 @@ pub async fn prepare(harness: &Harness, options: &Options, session: &mut Opened)
             harness.rpc.call::<AnswerTrust>(answer).await?;
         }
     }
-    let mode = if options.sandbox { Some("autopilot") } else { options.mode.as_deref() };
     // The agent comes first, because it brings a model and an effort of its own.
     let wanted = [
         ("agent", options.agent.as_deref(), "This project has no custom agent. `belay check` shows what was found."),
         ("model", options.model.as_deref(), "No model is set up. Add one with: belay auth login"),
         ("effort", options.effort.as_deref(), "This model has no levels of effort to choose from."),
-        ("mode", mode, "This session has no modes."),
+        ("mode", options.mode.as_deref(), "This session has no modes."),
     ];
     for (id, wanted, absent) in wanted {
         let Some(wanted) = wanted else { continue };
@@ -57,15 +57,21 @@ pub async fn prepare(harness: &Harness, options: &Options, session: &mut Opened)
         let found = found.and_then(|setting| setting.find(wanted)).map_err(|why| Failed::with(exit, why))?;
         session.settings = harness.choose(&session.id, id, &found.value, false).await?.config_options;
     }
-    if options.sandbox
-        && let Some(why) = harness.rpc.call::<GetPermissions>(session.named()).await?.no_sandbox
-    {
-        return Err(Failed::new(format!("--sandbox: {why}")));
+    if options.sandbox {
+        confine(harness, session).await?;
     }
     if options.require_mcp_startup {
         require_servers(harness, session).await?;
     }
     Ok(())
+}
+
+async fn confine(harness: &Harness, session: &mut Opened) -> Result<()> {
+    let meta = json!({"belay": {"sessionOnly": true, "confined": true}});
+    let mode = json!({"sessionId": session.id, "configId": "mode", "value": "autopilot", "_meta": meta});
+    session.settings = harness.rpc.request::<Settings>("session/set_config_option", mode).await?.config_options;
+    let obstacle = harness.rpc.call::<GetPermissions>(session.named()).await?.no_sandbox;
+    obstacle.map_or(Ok(()), |why| Err(Failed::new(format!("--sandbox: {why}"))))
 }
 
 async fn require_servers(harness: &Harness, session: &Opened) -> Result<()> {
