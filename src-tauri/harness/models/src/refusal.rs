@@ -63,7 +63,16 @@ pub(crate) fn of_response(endpoint: &Endpoint, response: &Response, body: &str) 
 /// An error that came after status 200.
 pub(crate) fn in_stream(endpoint: &Endpoint, body: &str) -> Error {
     let words = Words::of(body);
-    let kinds = [("authentication_error", 401), ("rate_limit", 429), ("invalid_", 400), ("overloaded", 529)];
+    let kinds = [
+        ("authentication_error", 401),
+        ("rate_limit", 429),
+        ("invalid_", 400),
+        ("overloaded", 529),
+        ("permission_error", 403),
+        ("bio_policy", 400),
+        ("policy_violation", 400),
+        ("data_residency_mismatch", 400),
+    ];
     let named = kinds.into_iter().find(|(sign, _)| words.has(&[sign])).map(|(_, status)| status);
     classify(endpoint, words.status.or(named).unwrap_or(500), &words)
 }

@@ -63,6 +63,10 @@ async fn a_failed_response_is_no_answer() {
     };
     let overflow = json!({"code": "context_length_exceeded", "message": "Too long"});
     assert_eq!(world().fails(failed(overflow)).await.0.kind(), ErrorKind::Overflow);
+    for code in ["bio_policy", "misalignment_policy_violation", "data_residency_mismatch"] {
+        let (error, requests) = world().fails(failed(json!({"code": code, "message": "No"}))).await;
+        assert_eq!((error.kind(), requests), (ErrorKind::Rejected, 1));
+    }
     assert_eq!(world().fails(failed(Value::Null)).await.0.kind(), ErrorKind::Cut);
 }
 
