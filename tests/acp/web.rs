@@ -253,3 +253,16 @@ fn a_key_from_the_environment_reaches_only_the_search() {
     assert!(requests[0].ends_with(r#"{"query":"a \"b\"","max_results":10}"#));
     assert!(!format!("{} {:?}", requests[1], world.client.received).contains(KEY));
 }
+
+#[test]
+fn a_search_waits_out_a_short_rate_limit_and_keeps_to_braves_word_limit() {
+    let is_first = std::sync::atomic::AtomicBool::new(true);
+    let site = Site::start(move |_| match is_first.swap(false, std::sync::atomic::Ordering::Relaxed) {
+        true => "429 Too Many Requests\r\nX-RateLimit-Reset: 1, 90000\r\n\r\n".to_owned(),
+        false => ok("application/json", r#"{"type": "search"}"#),
+    });
+    let mut world = searching_with("brave", &site);
+    assert_eq!(search(&mut world, "knots"), "No results.");
+    assert!(search(&mut world, &"a ".repeat(51)).contains("at most 50 words"));
+    assert_eq!(site.visits(), 2);
+}

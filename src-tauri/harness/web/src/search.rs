@@ -1,8 +1,10 @@
 //! Asks a search service, and lists what it found. A key goes to the service's own origin, and into no message.
 
+use std::time::Duration;
+
 use htmd::HtmlToMarkdown;
 use reqwest::header::{ACCEPT, ACCEPT_ENCODING, AUTHORIZATION, CONTENT_TYPE, HeaderValue};
-use reqwest::{Client, RequestBuilder, StatusCode};
+use reqwest::{Client, RequestBuilder, Response, StatusCode};
 use serde_json::{Value, json};
 use url::Url;
 
@@ -12,14 +14,18 @@ use crate::{Result, Service, http};
 const MOST_RESULTS: usize = 10;
 const MOST_SNIPPET_BYTES: usize = 600;
 const MOST_LINK_BYTES: usize = 2000;
+const MOST_BRAVE_WORDS: usize = 50;
+const MOST_SECONDS_WAITED: u64 = 5;
 
 impl Service {
     pub async fn search(&self, query: &str, key: Option<&str>) -> Result<String> {
         let client = http::client(&self.base, self.is_nearby(), |builder| builder).await?;
-        let request =
-            self.request(&client, query, key)?.header(ACCEPT, "application/json").header(ACCEPT_ENCODING, "gzip");
         let exchange = async {
-            let response = request.send().await.map_err(http::failed)?;
+            let mut response = self.ask(&client, query, key).await?;
+            if let Some(wait) = short_wait(&response) {
+                tokio::time::sleep(wait).await;
+                response = self.ask(&client, query, key).await?;
+            }
             match response.status() {
                 status if status.is_success() => http::body(response).await,
                 // The body is left out, since servers quote the key that they refuse.
@@ -30,10 +36,18 @@ impl Service {
         self.list(&serde_json::from_slice(&body).unwrap_or_default())
     }
 
+    async fn ask(&self, client: &Client, query: &str, key: Option<&str>) -> Result<Response> {
+        let request = self.request(client, query, key)?.header(ACCEPT, "application/json");
+        request.header(ACCEPT_ENCODING, "gzip").send().await.map_err(http::failed)
+    }
+
     fn request(&self, client: &Client, query: &str, key: Option<&str>) -> Result<RequestBuilder> {
         let count = MOST_RESULTS.to_string();
         Ok(match self.kind {
             Kind::Searxng => client.get(self.endpoint("/search", &[("q", query), ("format", "json")])),
+            Kind::Brave if query.split_whitespace().count() > MOST_BRAVE_WORDS => {
+                return Err(format!("It takes a query of at most {MOST_BRAVE_WORDS} words."));
+            }
             Kind::Brave => {
                 client
                     .get(self.endpoint(
@@ -118,6 +132,14 @@ impl Service {
         let unescaped = (self.kind == Kind::Brave).then(|| unescape(text)).flatten();
         unescaped.as_deref().unwrap_or(text).split_whitespace().collect::<Vec<_>>().join(" ")
     }
+}
+
+/// Brave's plans start at one search a second. Its header has a figure for each limit, the shortest first.
+fn short_wait(response: &Response) -> Option<Duration> {
+    let asked = ["retry-after", "x-ratelimit-reset"].into_iter().find_map(|name| response.headers().get(name))?;
+    let seconds: u64 = asked.to_str().ok()?.split(',').next()?.trim().parse().ok()?;
+    (response.status() == StatusCode::TOO_MANY_REQUESTS && seconds <= MOST_SECONDS_WAITED)
+        .then(|| Duration::from_secs(seconds.max(1)))
 }
 
 /// In a `title`, entities are decoded and all else is text.
