@@ -36,7 +36,7 @@ const methods = {
     capabilities: { tools: { listChanged: true } },
     serverInfo: { name: "awkward", version: "1" },
   }),
-  "tools/list": (params) => (params?.cursor ? { tools: pages[1] } : { tools: pages[0], nextCursor: "2" }),
+  "tools/list": (params) => (params?.cursor ? { tools: pages[1], nextCursor: "" } : { tools: pages[0], nextCursor: "2" }),
   "tools/call": ({ name }) => (name in tools ? tools[name]() : text(`${name} ran`)),
   "notifications/cancelled": () => appendFileSync("hanging", ", cancelled"),
 };

@@ -77,9 +77,15 @@ pub(crate) async fn list(
     request: fn(PaginatedRequestParams) -> ClientRequest,
 ) -> Result<Vec<Value>, Failure> {
     let (mut items, mut bytes, mut cursor) = (Vec::new(), 0, None);
+    let mut seen = HashSet::new();
     for _ in 0..MOST_PAGES {
         let mut page = json!(peer.send_request(request(PaginatedRequestParams::default().with_cursor(cursor))).await?);
-        bytes += page.to_string().len();
+        let text = page.to_string();
+        // An empty cursor is a cursor, but some servers mean the end by it, and answer it with their first page.
+        if !seen.insert(blake3::hash(text.as_bytes())) {
+            return Ok(items);
+        }
+        bytes += text.len();
         cursor = page["nextCursor"].as_str().map(str::to_owned);
         items.extend(page.get_mut(key).and_then(Value::as_array_mut).map(std::mem::take).unwrap_or_default());
         if items.len() > MOST_ITEMS || bytes > MOST_BYTES {
