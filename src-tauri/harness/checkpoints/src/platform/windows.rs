@@ -55,9 +55,9 @@ pub fn stat(path: &Path) -> io::Result<Stat> {
     Ok(stat_of(&basic, reparse.ReparseTag, size, id))
 }
 
-/// One call returns hundreds of entries with their change times and ids, and opens none of them.
-pub fn list(dir: &Path) -> io::Result<Vec<(OsString, io::Result<Stat>)>> {
-    let dir = handle(dir, FILE_LIST_DIRECTORY, 0)?;
+/// Each file is asked itself: NTFS lists an old size and time for one that is open, or was written through another link.
+pub fn list(path: &Path) -> io::Result<Vec<(OsString, io::Result<Stat>)>> {
+    let dir = handle(path, FILE_LIST_DIRECTORY, 0)?;
     let mut entries = Vec::new();
     let mut buffer = [0_u64; 4096];
     loop {
@@ -83,7 +83,9 @@ pub fn list(dir: &Path) -> io::Result<Vec<(OsString, io::Result<Stat>)>> {
             };
             if name != "." && name != ".." {
                 // For a reparse point, `EaSize` holds its tag.
-                entries.push((name, Ok(stat_of(&basic, info.EaSize, info.EndOfFile as u64, info.FileId as u64))));
+                let listed = stat_of(&basic, info.EaSize, info.EndOfFile as u64, info.FileId as u64);
+                let fresh = if listed.node == Node::File { stat(&path.join(&name)).ok() } else { None };
+                entries.push((name, Ok(fresh.unwrap_or(listed))));
             }
             if info.NextEntryOffset == 0 {
                 break;
