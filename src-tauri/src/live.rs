@@ -176,8 +176,9 @@ impl LiveSessions {
         self.all.iter()
     }
 
+    /// How many would stop with the harness. Those on another host would not.
     pub fn busy_count(&self) -> usize {
-        self.iter().filter(|session| session.is_busy()).count()
+        self.iter().filter(|session| session.is_busy() && belay_protocol::split_relayed(&session.id).is_none()).count()
     }
 
     /// A session that waits for the user, or else one that works.

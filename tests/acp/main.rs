@@ -4,6 +4,8 @@
 
 mod agents;
 mod client;
+#[cfg(target_os = "linux")]
+mod cloud;
 mod commands;
 mod compaction;
 mod connecting;

@@ -191,6 +191,50 @@ export type CheckpointRef = { sessionId: string, checkpointId: string, };
 
 export type Choice = "keep" | "revert" | "partial";
 
+export type CloudDelivery = { sessionId: string, 
+/**
+ * In place of the session's own, from now on.
+ */
+branch: string | null, };
+
+export type CloudProblem = { stage: CloudStage, message: string, };
+
+export type CloudSetup = { sessionId: string, 
+/**
+ * Empty to go on without one.
+ */
+command: string, };
+
+export type CloudStage = "setup" | "turn" | "delivery";
+
+export type CloudStart = { 
+/**
+ * With none, this harness is the host.
+ */
+host: string | null, url: string, 
+/**
+ * Empty for the repository's default.
+ */
+base: string, 
+/**
+ * Sending it approves it. It runs with network.
+ */
+setup: string, prompt: string, 
+/**
+ * Deliver only when asked, not after each finished turn.
+ */
+hold: boolean, };
+
+export type CloudState = { url: string, base: string, branch: string, setup: string, hold: boolean, 
+/**
+ * The first prompt, until it has entered the conversation.
+ */
+waiting: string | null, pushed: Pushed | null, 
+/**
+ * Why the work has stopped.
+ */
+problem: CloudProblem | null, };
+
 export type Commit = { sessionId: string, paths: Array<string>, message: string, };
 
 export type CommitFiles = { sessionId: string, paths: Array<string>, };
@@ -311,7 +355,7 @@ promptWithdrawn: boolean,
  */
 whole?: string, };
 
-export type FailureCode = "noModel" | "key" | "model" | "folder" | "unknownSession" | "busy" | "stalePlan" | "storage" | "invalid";
+export type FailureCode = "noModel" | "key" | "model" | "host" | "hostToken" | "folder" | "unknownSession" | "busy" | "stalePlan" | "storage" | "invalid";
 
 /**
  * `one` is answered with a string, and `several` with a list of them.
@@ -414,6 +458,16 @@ dropped: boolean,
 excerpt: Array<string>, };
 
 export type HookRun = { name: string, trigger: string, };
+
+export type HostRef = { name: string, };
+
+export type HostSessions = { sessions: Array<SessionSummary>, };
+
+export type Hosts = { hosts: Array<RemoteHost>, 
+/**
+ * This harness is a host itself.
+ */
+serving: boolean, };
 
 export type Hunk = { 
 /**
@@ -651,6 +705,16 @@ export type ModelPreferences = {
  */
 defaultChoice?: string, autoMayLeave?: boolean, };
 
+export type NewHost = { address: string, 
+/**
+ * Empty for the name in the address.
+ */
+name: string, token: string, 
+/**
+ * The user states that a tunnel encrypts the way to this `http` address.
+ */
+tunnel: boolean, };
+
 export type NewMcpServer = { sessionId: string, name: string, 
 /**
  * Save it for every project, rather than in this one.
@@ -859,6 +923,8 @@ exampleUrl: string, keyVariable: string | null,
  */
 keyInEnvironment: boolean, };
 
+export type Pushed = { branch: string, commit: string, pullRequest: string | null, };
+
 /**
  * Changes a waiting message. Fails if it has already entered the conversation.
  */
@@ -876,6 +942,12 @@ export type QueuedMessage = { id: string, text: string, afterTurn: boolean,
  * It enters no turn until it is edited.
  */
 held: boolean, attachments: Array<Enclosure>, };
+
+export type RemoteHost = { name: string, address: string, 
+/**
+ * The keychain entry for its token.
+ */
+account: string, };
 
 export type RestoreMarker = { restoreId: string, 
 /**
@@ -1090,6 +1162,10 @@ origin: string | null,
  * Milliseconds since the Unix epoch.
  */
 updatedAt: number, pinned: boolean, archived: boolean, tour: boolean, 
+/**
+ * The project is a clone that its host made, and goes with its last session.
+ */
+cloud: boolean, 
 /**
  * The project's folder is not where it was.
  */
@@ -1545,6 +1621,14 @@ export interface Methods {
   "_belay/storage/get": { params: Empty; result: Storage };
   "_belay/storage/cap": { params: StorageCap; result: Storage };
   "_belay/storage/clear": { params: Empty; result: Storage };
+  "_belay/cloud/start": { params: CloudStart; result: NewSession };
+  "_belay/cloud/get": { params: SessionRef; result: CloudState };
+  "_belay/cloud/setup": { params: CloudSetup; result: Empty };
+  "_belay/cloud/deliver": { params: CloudDelivery; result: CloudState };
+  "_belay/hosts/list": { params: Empty; result: Hosts };
+  "_belay/hosts/add": { params: NewHost; result: RemoteHost };
+  "_belay/hosts/remove": { params: HostRef; result: Empty };
+  "_belay/hosts/sessions": { params: HostRef; result: HostSessions };
   "_belay/history/page": { params: PageRef; result: Page };
   "_belay/history/entry": { params: EntryRef; result: Page };
   "_belay/history/find": { params: FindRequest; result: Found };

@@ -20,7 +20,7 @@ pub struct Command {
     pub hint: Option<&'static str>,
 }
 
-pub const COMMANDS: [Command; 10] = [
+pub const COMMANDS: [Command; 11] = [
     Command { name: "trust", description: "Decide again whether this project's hooks and servers may run", hint: None },
     Command { name: "hook", description: "Run a manual hook", hint: Some("NAME") },
     Command {
@@ -46,6 +46,7 @@ pub const COMMANDS: [Command; 10] = [
         description: "Reverse a restore or undo: the last one that stands, by default",
         hint: Some("[NUMBER] [force]"),
     },
+    Command { name: "deliver", description: "Push the work, and open its pull request", hint: Some("[BRANCH]") },
     Command { name: "rewind", description: "Branch a new session just before a prompt", hint: Some("NUMBER") },
 ];
 
@@ -137,6 +138,7 @@ impl Invocation {
                 }
                 .to_owned());
             }
+            ("deliver", [] | [_]) => return turn.deliver_command(driving, words.first().copied()).await,
             ("mcp", words) => return session.mcp_command(words).await,
             ("checkpoints", []) => {
                 let prompts = checkpoints

@@ -148,11 +148,14 @@ impl Session {
 
     /// Every slash command: Belay's own, then the project's.
     pub fn commands(&self) -> Vec<SlashCommand> {
-        let own = commands::COMMANDS.iter().map(|command| SlashCommand {
-            name: command.name.to_owned(),
-            description: command.description.to_owned(),
-            hint: command.hint.map(str::to_owned),
-        });
+        let own =
+            commands::COMMANDS.iter().filter(|command| command.name != "deliver" || self.is_cloud()).map(|command| {
+                SlashCommand {
+                    name: command.name.to_owned(),
+                    description: command.description.to_owned(),
+                    hint: command.hint.map(str::to_owned),
+                }
+            });
         let prompts =
             self.mcp.commands().into_iter().map(|(name, description, hint)| SlashCommand { name, description, hint });
         own.chain(self.setup.commands()).chain(prompts).collect()

@@ -1,6 +1,7 @@
 //! Live sessions, the turn loop and the gate. Knows no transport, file format or wire format.
 
 mod client;
+mod cloud;
 mod commands;
 mod commit;
 mod compaction;
@@ -61,6 +62,7 @@ struct Services {
     store: Store,
     connections: Connections,
     environment: Environment,
+    hosting: cloud::Hosting,
     mcp: Arc<belay_mcp::Servers>,
 }
 
@@ -74,6 +76,7 @@ impl Agent {
             connections: Connections::new(data_folder.clone()),
             mcp: Arc::new(belay_mcp::Servers::new(&data_folder, environment.clone())),
             environment,
+            hosting: cloud::Hosting::default(),
             data_folder,
         };
         Ok(Self { services: Arc::new(services), open: Mutex::default() })
@@ -112,6 +115,7 @@ impl Agent {
     }
 
     pub async fn close_all(&self) {
+        self.services.hosting.stop();
         let ids: Vec<String> = self.open.lock().keys().cloned().collect();
         futures::future::join_all(ids.iter().map(|id| self.close(id))).await;
     }
@@ -121,12 +125,13 @@ impl Agent {
         self.close(id).await;
         let (services, id) = (self.services.clone(), id.to_owned());
         blocking(move || {
-            if services.journal.session(&id)?.is_some() {
+            if let Some(record) = services.journal.session(&id)? {
                 let lock = session::lock(&services.journal, &id)?;
                 services.store.forget(&id)?;
                 services.forget_queue(&id)?;
                 services.journal.delete(&id)?;
                 lock.remove();
+                services.release_clone(&record.project)?;
             }
             Ok(())
         })

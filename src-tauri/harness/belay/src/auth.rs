@@ -255,7 +255,7 @@ async fn test(connections: &Connections, trial: ConnectionTest) -> Result<Server
 }
 
 /// One line that is not shown. `None` if it is blank.
-fn secret(label: &str) -> Result<Option<String>> {
+pub fn secret(label: &str) -> Result<Option<String>> {
     let mut line = String::new();
     if std::io::stdin().is_terminal() {
         line = rpassword::prompt_password(format!("{label}: "))?;
@@ -266,6 +266,6 @@ fn secret(label: &str) -> Result<Option<String>> {
 }
 
 /// Unlike `println!`, this does not panic when the reader has gone.
-fn say(line: &str) -> Result<()> {
+pub fn say(line: &str) -> Result<()> {
     Ok(writeln!(std::io::stdout(), "{}", crate::chat::draw::harmless(line))?)
 }

@@ -4,9 +4,11 @@ mod acp;
 mod auth;
 mod chat;
 mod check;
+mod hosts;
 mod serve;
 mod sessions;
 mod stdio;
+mod unattended;
 
 use std::error::Error;
 use std::path::PathBuf;
@@ -56,6 +58,11 @@ enum Command {
     },
     /// Serve the same protocol over WebSocket, and the same UI to browsers and phones
     Serve(serve::Options),
+    /// List, add or remove the hosts that cloud sessions run on
+    Hosts {
+        #[command(subcommand)]
+        action: Option<hosts::command::Action>,
+    },
     /// List, add, test or remove connections to models
     Auth {
         #[command(subcommand)]
@@ -86,6 +93,7 @@ fn main() -> ExitCode {
         Command::Acp { login: true } => auth::run(Some(auth::Action::Login)),
         Command::Serve(options) => with_log(|| serve::run(options)),
         Command::Auth { action } => auth::run(action),
+        Command::Hosts { action } => hosts::command::run(action),
         Command::Check { dir, json } => check::run(&dir, json),
         Command::Completions { shell } => print_completions(shell),
     };

@@ -30,6 +30,9 @@ pub struct Options {
     /// Of every project, and the archived ones too
     #[arg(long, global = true)]
     all: bool,
+    /// List those on this host. The other actions take their ids, which are like ID@HOST
+    #[arg(long, value_name = "NAME")]
+    host: Option<String>,
     /// Print JSON
     #[arg(long, global = true)]
     json: bool,
@@ -93,9 +96,12 @@ async fn act(harness: &Harness, options: &Options) -> Result<()> {
 }
 
 async fn list(harness: &Harness, options: &Options, folder: Option<PathBuf>) -> Result<()> {
-    let mut sessions = harness.sessions(folder.as_deref(), usize::MAX).await?;
+    let mut sessions = match &options.host {
+        Some(host) => harness.sessions_on(host).await?,
+        None => harness.sessions(folder.as_deref(), usize::MAX).await?,
+    };
     sessions.retain(|session| options.all || !session.archived);
-    let none = if options.all {
+    let none = if options.all || options.host.is_some() {
         "There are no sessions yet."
     } else {
         "This folder has no sessions. --all lists every project's."

@@ -3,6 +3,7 @@
 //! Plain data only. The window's TypeScript is generated from these types.
 
 mod changes;
+mod cloud;
 mod context;
 mod history;
 mod library;
@@ -18,6 +19,7 @@ mod setup;
 mod specs;
 
 pub use changes::*;
+pub use cloud::*;
 pub use context::*;
 pub use history::*;
 pub use library::*;
@@ -34,6 +36,7 @@ pub use specs::*;
 
 areas! {
     changes,
+    cloud,
     history,
     library,
     mcp,

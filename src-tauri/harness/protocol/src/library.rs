@@ -47,6 +47,8 @@ wire! {
         pub pinned: bool,
         pub archived: bool,
         pub tour: bool,
+        /// The project is a clone that its host made, and goes with its last session.
+        pub cloud: bool,
         /// The project's folder is not where it was.
         pub folder_missing: bool,
     }

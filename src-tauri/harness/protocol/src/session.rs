@@ -205,6 +205,10 @@ wire! {
         Key,
         /// The model's server cannot be reached, or failed.
         Model,
+        /// Another host cannot be reached.
+        Host,
+        /// Its token is missing or wrong.
+        HostToken,
         Folder,
         UnknownSession,
         /// A turn is running, here or in another process.

@@ -112,6 +112,7 @@ impl Agent {
         let worktree = worktree.map(|worktree| WorktreeSummary { folder: worktree.folder, branch: worktree.branch });
         let updated_at = updated;
         Ok(SessionSummary {
+            cloud: self.is_clone(Path::new(&project)),
             id,
             project,
             worktree,

@@ -27,6 +27,7 @@ use self::choices::Choices;
 pub use self::choices::SessionOption;
 pub(crate) use self::choices::spend_of;
 use self::queue::Queued;
+use crate::cloud::Cloud;
 use crate::confinement::Confinement;
 use crate::connection::Window;
 use crate::conversation::Conversation;
@@ -42,6 +43,7 @@ pub struct Session {
     pub(crate) id: String,
     root: PathBuf,
     pub(crate) tour: bool,
+    pub(crate) cloud: Option<Cloud>,
     pub(crate) services: Arc<Services>,
     pub(crate) policy: Policy,
     pub(crate) kiro_home: Option<PathBuf>,
@@ -136,7 +138,13 @@ impl Session {
             clients: Vec::new(),
             unsaved: Vec::new(),
         };
+        let cloud = Cloud::at(&root, &services);
+        let (environment, servers) = match &cloud {
+            Some(cloud) => cloud.launchers(&services),
+            None => (services.environment.clone(), services.mcp.clone()),
+        };
         Ok(Arc::new(Self {
+            cloud,
             id: record.id,
             tour: record.tour,
             kiro_home: places.kiro_home.clone(),
@@ -144,8 +152,8 @@ impl Session {
             policy,
             confinement: Confinement::new(&root, &services.data_folder),
             finder: Mutex::default(),
-            jobs: Jobs::new(services.environment.clone()),
-            mcp: Mcp::new(services.mcp.clone(), &root),
+            jobs: Jobs::new(environment),
+            mcp: Mcp::new(servers, &root),
             root,
             services,
             folder: OnceLock::new(),

@@ -8,6 +8,8 @@ use super::{Driving, Session};
 use crate::entry::Entry;
 use crate::{Result, Update, blocking, gate};
 
+const INTERRUPTED: &str = "Belay ended before this turn was finished.";
+
 impl Session {
     pub(super) async fn recover(self: &Arc<Self>, driving: &Driving) -> Result<()> {
         // A session whose folder is gone can still be read.
@@ -19,7 +21,7 @@ impl Session {
             self.record_finished_restore(driving).await?;
         }
         if self.state().conversation.turn_open {
-            self.stop_turn(driving, StopCause::Interrupted, "Belay ended before this turn was finished.".to_owned())?;
+            self.stop_turn(driving, StopCause::Interrupted, INTERRUPTED.to_owned())?;
         }
         Ok(())
     }
@@ -33,6 +35,10 @@ impl Session {
         }
         let endings = self.state().conversation.spec.endings();
         endings.into_iter().try_for_each(|ending| self.record(driving, ending).map(drop))?;
+        let (cause, message) = match cause {
+            StopCause::Cancelled if self.is_host_stopping() => (StopCause::Interrupted, INTERRUPTED.to_owned()),
+            _ => (cause, message),
+        };
         self.record(driving, Entry::Stopped { cause, message }).map(drop)
     }
 

@@ -111,6 +111,7 @@ impl Turn {
         if self.cancel.is_cancelled() && ended.as_ref().is_err_and(|error| error.code != FailureCode::Storage) {
             ended = Ok(Some(StopCause::Cancelled));
         }
+        self.conclude(&driving, &ended).await;
         session.hold_queue();
         drop(self);
         session.set_status(if ended.is_ok() { Status::Idle } else { Status::Failed });
@@ -189,6 +190,7 @@ impl Turn {
     pub(crate) async fn open(&self, driving: &Driving, prompt: &mut Prompt) -> Result<Opening> {
         let session = &self.session;
         session.folder()?;
+        self.note_start()?;
         self.heeded.lock().clear();
         session.take_up_setup().await;
         self.settle_trust(false).await?;

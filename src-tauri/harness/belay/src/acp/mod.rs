@@ -6,6 +6,7 @@ mod extensions;
 mod mcp;
 mod peer;
 mod prompt;
+mod relay;
 mod sessions;
 mod updates;
 
@@ -25,6 +26,7 @@ use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 
 use self::peer::Peer;
+use self::relay::Relay;
 use crate::serve::Sharing;
 
 /// How long the end of the process waits for turns to stop, and for the client to read.
@@ -53,9 +55,10 @@ pub async fn serve_as(
     transport: impl acp::ConnectTo<acp::Agent> + 'static,
 ) -> acp::Result<()> {
     let (peer, places) = (OnceLock::new(), Arc::new(Semaphore::new(MOST_REQUESTS)));
+    let relay = Arc::<Relay>::default();
     let on_message = async move |message: Dispatch, connection: ConnectionTo<acp::Client>| {
         let peer: &Arc<Peer> = peer.get_or_init(|| Arc::new(Peer::new(connection, &standing)));
-        let link = Link { agent: agent.clone(), peer: peer.clone(), standing: standing.clone() };
+        let link = Link { agent: agent.clone(), peer: peer.clone(), standing: standing.clone(), relay: relay.clone() };
         match message {
             Dispatch::Request(request, responder) => {
                 let (method, params) = request.into_parts();
@@ -85,6 +88,7 @@ struct Link {
     agent: Arc<Agent>,
     peer: Arc<Peer>,
     standing: Standing,
+    relay: Arc<Relay>,
 }
 
 /// The part of a request that may wait. What must keep the order of messages has been done when it is returned.
@@ -97,7 +101,11 @@ struct Refusal(acp::Error);
 impl Link {
     fn request(self, method: &str, params: Value, responder: &Responder) -> Result<Work> {
         Ok(match method {
-            "initialize" => work(std::future::ready(Ok(self.initialize(parse(params)?)))),
+            _ if relay::concerns_host(&params) => self.forward(method, params)?,
+            "initialize" => {
+                self.relay.introduce(&params["clientCapabilities"]);
+                work(std::future::ready(Ok(self.initialize(parse(params)?))))
+            }
             "session/new" => work(self.new_session(parse(params)?)),
             "session/load" => work(self.load(parse(params)?)),
             "session/resume" => work(self.resume(parse(params)?)),
@@ -131,7 +139,9 @@ impl Link {
     }
 
     fn cancel(&self, params: &Value) {
-        if let Some(session) = params["sessionId"].as_str().and_then(|id| self.agent.session(id).ok()) {
+        if relay::concerns_host(params) {
+            drop(self.forward("session/cancel", params.clone()));
+        } else if let Some(session) = params["sessionId"].as_str().and_then(|id| self.agent.session(id).ok()) {
             session.cancel();
         }
     }

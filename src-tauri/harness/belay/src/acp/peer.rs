@@ -81,6 +81,14 @@ impl Peer {
         UntypedMessage::new(method, params).and_then(|message| self.connection.send_notification(message)).is_ok()
     }
 
+    /// Puts a question as it is written. Dropping the future withdraws it.
+    pub fn ask(&self, method: &str, params: serde_json::Value) -> BoxFuture<'static, Option<serde_json::Value>> {
+        match UntypedMessage::new(method, params) {
+            Ok(request) => self.unless_gone(self.connection.send_request(request).block_task()),
+            Err(_) => std::future::ready(None).boxed(),
+        }
+    }
+
     /// Something that the user must read, in the best form that the client takes.
     pub fn notice(&self, session: &str, message: &str) {
         let update = if self.abilities.lock().notices {

@@ -111,11 +111,19 @@ impl Harness {
         }
     }
 
+    pub async fn sessions_on(&self, host: &str) -> Result<Vec<SessionSummary>> {
+        let host = belay_protocol::HostRef { name: host.to_owned() };
+        Ok(self.rpc.call::<belay_protocol::ListHostSessions>(host).await?.sessions)
+    }
+
     /// The one session whose id starts so.
     pub async fn find(&self, start: &str) -> Result<SessionSummary> {
         let start = start.trim().to_lowercase();
-        let mut found = self.sessions(None, usize::MAX).await?;
-        found.retain(|session| !start.is_empty() && session.id.starts_with(&start));
+        let (start, mut found) = match belay_protocol::split_relayed(&start) {
+            Some((start, host)) => (start, self.sessions_on(host).await?),
+            None => (&*start, self.sessions(None, usize::MAX).await?),
+        };
+        found.retain(|session| !start.is_empty() && session.id.starts_with(start));
         match (found.pop(), found.len()) {
             (Some(session), 0) => Ok(session),
             (Some(_), more) => Err(Failed::new(format!("{} ids start with {start}. Give more of it.", more + 1))),

@@ -1,5 +1,6 @@
 //! `belay chat`: an ACP client for a terminal, with a person at it or without. Holds no agent logic.
 
+mod cloud;
 mod consent;
 pub mod draw;
 pub mod harness;
@@ -25,7 +26,10 @@ pub fn run(options: &Options) -> ExitCode {
 fn chat(options: &Options) -> Result<()> {
     let has_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
     let is_dumb = std::env::var_os("TERM").is_some_and(|kind| kind == "dumb");
-    if options.no_interactive || options.output_format == OutputFormat::StreamJson || !has_terminal || is_dumb {
+    let attended = has_terminal && !is_dumb && !options.no_interactive && options.output_format == OutputFormat::Text;
+    if options.cloud.repo.is_some() {
+        return cloud::run(options, attended);
+    } else if !attended {
         let prompt = headless::prompt(options)?;
         let events = options.output_format == OutputFormat::Text;
         return with_harness(events, async |harness| headless::run(harness, options, prompt).await);

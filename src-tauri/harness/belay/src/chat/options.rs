@@ -9,10 +9,11 @@ Examples:
   belay chat --no-interactive \"Explain src/\"    Print one answer; whatever would ask is denied
   belay chat --sandbox < task.md                Let it edit, and run commands in the sandbox
   belay chat --trust-tools=write --output-format stream-json \"Fix the typos\"
+  belay chat --repo https://github.com/acme/widgets --setup \"npm ci\" \"Fix the date test\"
 
 Exit codes: 0 done, 1 failed, 3 a required MCP server did not start, 4 no such agent, 130 interrupted.";
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(after_help = EXAMPLES)]
 pub struct Options {
     /// The first prompt. Without one, piped input is the prompt
@@ -58,6 +59,8 @@ pub struct Options {
     pub output_format: OutputFormat,
     #[command(flatten)]
     _engine: Engine,
+    #[command(flatten)]
+    pub cloud: super::cloud::Cloud,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -67,7 +70,7 @@ pub enum OutputFormat {
 }
 
 // Scripts written for Kiro choose among its engines. Belay has one.
-#[derive(Args)]
+#[derive(Args, Clone)]
 struct Engine {
     #[arg(long = "v2", alias = "v3", hide = true)]
     _version: bool,

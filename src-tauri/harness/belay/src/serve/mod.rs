@@ -57,6 +57,8 @@ pub struct Options {
 }
 
 pub fn run(options: Options) -> Result<(), Box<dyn Error>> {
+    let secrets = [&options.token_file, &options.tls_cert, &options.tls_key].into_iter().flatten();
+    let secrets = secrets.map(std::path::absolute).collect::<Result<_, _>>()?;
     let tls = options.tls_cert.map(|file| Tls::read(&file, options.tls_key.as_deref())).transpose()?;
     let reach = Reach { address: options.listen, tls, tunnels: options.tunnel };
     let given = options.token_file.as_deref().map(access::read_token).transpose()?;
@@ -77,6 +79,7 @@ pub fn run(options: Options) -> Result<(), Box<dyn Error>> {
     let served = runtime.block_on(async {
         let asked_to_stop = stop_signal()?;
         let server = Server::start(agent.clone(), Standing::Remote, reach, Arc::new(Token::new(&token)), pages).await?;
+        agent.become_host(secrets, crate::unattended::unattended());
         let fragment = if given.is_some() { String::new() } else { format!("#token={token}") };
         eprintln!("Listening on {}. Whoever has the token can run commands as you.", server.reach().address);
         println!("{}/{fragment}", server.reach().url());

@@ -1,5 +1,6 @@
 //! The extension methods, each handed to the agent.
 
+mod cloud;
 mod history;
 mod library;
 mod permissions;
@@ -18,6 +19,7 @@ use super::{Link, Refusal, Result, Work};
 type Route = fn(Link, Value) -> Result<Work>;
 
 const AREAS: &[fn(&str) -> Option<Route>] = &[
+    cloud::route,
     library::route,
     history::route,
     permissions::route,
