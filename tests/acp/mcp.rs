@@ -285,3 +285,17 @@ fn a_plain_client_brings_its_servers_and_answers_their_questions() {
     world.client.finish(prompt).unwrap();
     assert_eq!(world.model.last_request().last_result().unwrap(), "accept 3");
 }
+
+#[test]
+fn a_tools_image_reaches_the_model_after_its_result_and_outlasts_a_restart() {
+    let mut world = World::new();
+    world.configure(json!({"all": node(&[&package("everything"), "stdio"])}));
+    world.settled("all");
+    assert!(world.call_tool("mcp_all_get_tiny_image").contains("[Image 1]"));
+    let request = world.model.last_request();
+    assert_eq!(request.images().len(), 1);
+    assert!(request.user_texts().last().unwrap().contains("not from the user"));
+    world.kill_and_restart();
+    world.turn("again", []);
+    assert_eq!(world.model.last_request().images(), request.images());
+}

@@ -166,6 +166,7 @@ impl Conversation {
                 let is_error = result.view.state == CallState::Failed;
                 self.send(Message::ToolResult { call_id, text: result.text, is_error });
             }
+            Entry::Images(images) => self.send(Message::User { text: wording::IMAGES.to_owned(), images }),
             Entry::Stopped { cause, .. } => {
                 self.turn_open = false;
                 if cause != StopCause::Refused {

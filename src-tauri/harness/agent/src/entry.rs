@@ -66,6 +66,8 @@ pub enum Entry {
     /// The next call without a result is about to change something.
     Started,
     Result(Box<CallResult>),
+    /// Those that a reply's calls returned. They follow its last result, since not every API takes one inside a result.
+    Images(Vec<Image>),
     /// A hook's run or a subagent's call: for the timeline, and no part of the conversation.
     Aside(Box<CallResult>),
     Stopped {
@@ -168,6 +170,9 @@ pub struct CallResult {
     /// The file that the model now knows, and in which state.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub saw: Option<(PathBuf, Fingerprint)>,
+    /// On their way to an [`Entry::Images`].
+    #[serde(skip)]
+    pub images: Vec<Image>,
 }
 
 impl CallResult {
@@ -189,6 +194,7 @@ impl CallResult {
             text: if self.is_shown() { self.text.clone() } else { String::new() },
             view: self.view.clone(),
             saw: None,
+            images: Vec::new(),
         }
     }
 }

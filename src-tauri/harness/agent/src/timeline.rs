@@ -54,6 +54,7 @@ fn content(saved: &Saved, replayed: bool) -> Vec<Update> {
         | Entry::Ended
         | Entry::Mode(_)
         | Entry::Started
+        | Entry::Images(_)
         | Entry::Branched { .. } => {
             return Vec::new();
         }

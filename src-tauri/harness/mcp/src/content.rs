@@ -1,17 +1,21 @@
-//! A server's answers as text. Binary content is named, never included.
+//! A server's answers as text. Binary content is named, and only a tool's images are kept.
 
 use rmcp::model::{CallToolResult, ContentBlock, GetPromptResult, ResourceContents, Role};
 use serde_json::Value;
 
+const MOST_IMAGES: usize = 8;
+
 pub struct Output {
     pub text: String,
+    /// In base64, unchecked.
+    pub images: Vec<String>,
     /// The tool itself reported an error.
     pub failed: bool,
 }
 
 impl Output {
     fn of(parts: impl IntoIterator<Item = String>) -> Self {
-        Self { text: parts.into_iter().collect::<Vec<_>>().join("\n"), failed: false }
+        Self { text: parts.into_iter().collect::<Vec<_>>().join("\n"), images: Vec::new(), failed: false }
     }
 }
 
@@ -19,10 +23,16 @@ pub(crate) fn tool_result(result: CallToolResult) -> Output {
     // A server should repeat structured content as text, but not all do.
     let has_text = result.content.iter().any(|block| matches!(block, ContentBlock::Text(_)));
     let structured = result.structured_content.filter(|_| !has_text).map(|value| value.to_string());
-    Output {
-        failed: result.is_error == Some(true),
-        ..Output::of(result.content.into_iter().map(block).chain(structured))
-    }
+    let mut images = Vec::new();
+    let parts = result.content.into_iter().map(|content| match content {
+        ContentBlock::Image(image) if images.len() < MOST_IMAGES => {
+            images.push(image.data);
+            format!("[Image {}]", images.len())
+        }
+        content => block(content),
+    });
+    let output = Output::of(parts.chain(structured));
+    Output { images, failed: result.is_error == Some(true), ..output }
 }
 
 pub(crate) fn prompt(result: GetPromptResult) -> Output {

@@ -172,5 +172,5 @@ fn shown(subject: &str, said: String) -> CallResult {
         meta: CallMeta { tool: "commit".to_owned(), subject: line, exit_code: Some(0), ..CallMeta::default() },
         texts: None,
     };
-    CallResult { text: wording::shortened(&said, 8000), view, saw: None }
+    CallResult { text: wording::shortened(&said, 8000), view, saw: None, images: Vec::new() }
 }

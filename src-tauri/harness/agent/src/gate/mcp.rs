@@ -1,6 +1,8 @@
 //! An MCP call: judged as `server/tool`, and observed like a command, since a server can write anywhere.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use belay_mcp::{Output, Question, Request, Step};
+use belay_models::Image;
 use belay_permissions::{Action, Capability};
 use belay_protocol::{ApprovalMeta, Halt};
 
@@ -8,7 +10,7 @@ use super::approval::Advice;
 use super::{Passage, halted};
 use crate::entry::CallResult;
 use crate::mcp::{Mcp, McpCall, Use};
-use crate::{Answer, Approval, CallState, Result};
+use crate::{Answer, Approval, CallState, Result, blocking};
 
 pub async fn run(passage: &mut Passage<'_>, mcp: &Mcp, call: McpCall) -> Result<CallResult> {
     // What the user is asked about must be what is sent, also after a hook has rewritten it.
@@ -57,13 +59,28 @@ async fn request(passage: &mut Passage<'_>, call: Use) -> Result<CallResult> {
     let outcome = exchange(passage, &call).await;
     passage.observed(observation, false).await;
     Ok(match outcome {
-        Some(Ok(Output { text, failed })) => {
+        Some(Ok(Output { text, images, failed })) => {
             let text = if text.is_empty() { "(no output)".to_owned() } else { text };
-            passage.finish(if failed { CallState::Failed } else { CallState::Done }, text)
+            let (images, problems) = blocking(move || decoded(&images)).await;
+            let result = passage.finish(if failed { CallState::Failed } else { CallState::Done }, text);
+            CallResult { images, ..result.with_notes(&problems) }
         }
         Some(Err(cause)) => passage.fail(failed(cause)),
         None => halted(passage.view.clone(), Halt::Interrupted, None),
     })
+}
+
+/// Also says why each of the others cannot be shown.
+fn decoded(encoded: &[String]) -> (Vec<Image>, Vec<String>) {
+    let (mut images, mut problems) = (Vec::new(), Vec::new());
+    for (number, data) in (1..).zip(encoded) {
+        let bytes = BASE64_STANDARD.decode(data).map_err(|_| "It is not valid base64.".to_owned());
+        match bytes.and_then(|bytes| Image::new(&bytes).map_err(|error| error.to_string())) {
+            Ok(image) => images.push(image),
+            Err(why) => problems.push(format!("Image {number} is not shown. {why}")),
+        }
+    }
+    (images, problems)
 }
 
 /// None if the turn was cancelled.

@@ -63,7 +63,7 @@ struct Passage<'a> {
 /// Records a result for each call in order, until the turn is cancelled.
 pub async fn run_all(turn: &Turn, driving: &Driving, mut calls: &[ToolCall]) -> Result<Vec<Effect>> {
     let most_bytes = (turn.most_result_bytes() / calls.len().max(1)).max(LEAST_RESULT_BYTES);
-    let mut effects = Vec::new();
+    let (mut effects, mut images) = (Vec::new(), Vec::new());
     while !calls.is_empty() && !turn.cancel.is_cancelled() {
         // Each is parsed and judged only when its turn comes: an earlier call may change where a path leads.
         let batch;
@@ -88,8 +88,12 @@ pub async fn run_all(turn: &Turn, driving: &Driving, mut calls: &[ToolCall]) -> 
                 }
                 _ => Effect::Looked(view.path.clone().filter(|_| view.meta.tool == "read_file")),
             });
+            images.append(&mut result.images);
             turn.record(driving, Entry::Result(Box::new(result)))?;
         }
+    }
+    if calls.is_empty() && !images.is_empty() {
+        turn.record(driving, Entry::Images(images))?;
     }
     Ok(effects)
 }
@@ -226,7 +230,7 @@ impl<'a> Passage<'a> {
         if !self.shown {
             self.show(CallState::Running);
         }
-        CallResult { text, view: CallView { state, ..self.view.clone() }, saw: None }
+        CallResult { text, view: CallView { state, ..self.view.clone() }, saw: None, images: Vec::new() }
     }
 
     fn fail(&mut self, problem: impl ToString) -> CallResult {
@@ -242,5 +246,5 @@ impl<'a> Passage<'a> {
 fn halted(mut view: CallView, halt: Halt, note: Option<String>) -> CallResult {
     let text = wording::halted(halt, note.as_deref());
     (view.state, view.meta.halted, view.meta.note) = (CallState::Failed, Some(halt), note);
-    CallResult { text, view, saw: None }
+    CallResult { text, view, saw: None, images: Vec::new() }
 }

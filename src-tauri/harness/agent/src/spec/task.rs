@@ -45,7 +45,12 @@ impl Turn {
         claim.change(|live| live.running.extend([task.id.clone()]));
         self.record(
             driving,
-            Entry::Aside(Box::new(CallResult { text: String::new(), view: view.clone(), saw: None })),
+            Entry::Aside(Box::new(CallResult {
+                text: String::new(),
+                view: view.clone(),
+                saw: None,
+                images: Vec::new(),
+            })),
         )?;
 
         let label = TaskLabel { spec: claim.name.clone(), id: task.id.clone(), done: false, problem: None };
@@ -81,7 +86,7 @@ impl Turn {
         view.state = if outcome.is_ok() { CallState::Done } else { CallState::Failed };
         view.meta.halted = stopped.then_some(Halt::Interrupted);
         let (Ok(text) | Err(text)) = outcome.clone();
-        self.record(driving, Entry::Aside(Box::new(CallResult { text, view, saw: None })))?;
+        self.record(driving, Entry::Aside(Box::new(CallResult { text, view, saw: None, images: Vec::new() })))?;
         Ok(Some(outcome))
     }
 

@@ -45,7 +45,7 @@ impl Trail {
     pub fn endings(&self) -> Vec<Entry> {
         let ending = |mut view: CallView| {
             (view.state, view.meta.halted) = (CallState::Failed, Some(Halt::Interrupted));
-            Entry::Aside(Box::new(CallResult { text: String::new(), view, saw: None }))
+            Entry::Aside(Box::new(CallResult { text: String::new(), view, saw: None, images: Vec::new() }))
         };
         self.open.iter().cloned().map(ending).collect()
     }
