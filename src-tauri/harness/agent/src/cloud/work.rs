@@ -160,6 +160,6 @@ impl Turn {
 
     pub(super) fn record_step(&self, driving: &Driving, view: CallView, done: bool, text: String) -> Result<()> {
         let view = CallView { state: if done { CallState::Done } else { CallState::Failed }, ..view };
-        self.record(driving, Entry::Aside(Box::new(CallResult { text, view, saw: None })))
+        self.record(driving, Entry::Aside(Box::new(CallResult { text, view, saw: None, images: Vec::new() })))
     }
 }
