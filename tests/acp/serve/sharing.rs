@@ -80,9 +80,12 @@ fn a_device_works_with_the_owner_s_key_but_cannot_pair_others_or_change_keys() {
         let refusal = phone.request(&format!("_belay/{method}"), params).unwrap_err();
         assert!(refusal["message"].as_str().unwrap().contains("desktop app"), "{refusal}");
     }
-    let prompt =
-        phone.begin("session/prompt", json!({"sessionId": world.session, "prompt": [{"type": "text", "text": "go"}]}));
+    let made = phone.request("session/new", json!({"cwd": world.root, "mcpServers": []})).unwrap()["sessionId"].take();
+    let prompt = phone.begin("session/prompt", json!({"sessionId": made, "prompt": [{"type": "text", "text": "go"}]}));
     world.client.wait_for(|message| message["method"] == "_belay/key/get");
     assert_eq!(phone.finish(prompt).unwrap()["stopReason"], "end_turn");
+    world.client.wait_for(|message| {
+        message["params"]["sessionId"] == made && message["params"]["event"]["status"] == "working"
+    });
     assert_eq!(phone.all("_belay/key/get"), [] as [Value; 0]);
 }

@@ -9,7 +9,7 @@ use belay_agent::{Client, Error, Session};
 use belay_protocol::{DeleteMeta, FailureCode, NewSessionMeta, OpenedMeta, RuleScope, StopCause};
 use serde::Deserialize;
 
-use super::{Link, Refusal, Result, from_meta, mcp, meta, prompt, updates};
+use super::{Link, Refusal, Result, Standing, from_meta, mcp, meta, prompt, updates};
 
 impl Link {
     pub(super) async fn new_session(self, request: NewSessionRequest) -> Result<NewSessionResponse> {
@@ -97,6 +97,10 @@ impl Link {
         let session = self.agent.session(&request.session_id.0).map_err(Error::withdrawing_prompt)?;
         session.inform(self.peer.clone());
         let turn = session.begin_turn(self.peer.clone())?;
+        if let Standing::Guest(owner) = &self.standing {
+            // The app must know of all work that quitting it would stop.
+            session.inform(owner.clone());
+        }
         self.peer.set_prompting(session.id(), true);
         Ok(async move {
             let on_withdrawal = async {
