@@ -22,6 +22,14 @@
   <ReviewDialog session={dialog.session} review={dialog.review} />
 {:else if dialog.kind === "rewind"}
   <RewindDialog session={dialog.session} checkpoint={dialog.checkpoint} />
+{:else if dialog.kind === "newSpec"}
+  {#await import("./specs/NewSpecDialog.svelte") then { default: NewSpecDialog }}
+    <NewSpecDialog session={dialog.session} />
+  {/await}
+{:else if dialog.kind === "spec"}
+  {#await import("./specs/SpecDialog.svelte") then { default: SpecDialog }}
+    <SpecDialog session={dialog.session} name={dialog.name} first={dialog.file} line={dialog.line} />
+  {/await}
 {:else if dialog.kind === "checkpoints"}
   <CheckpointsDialog session={dialog.session} />
 {:else if "listed" in dialog || "project" in dialog}

@@ -53,6 +53,11 @@
   <Frame title="The MCP server {form.server} asks" icon="question" {...shared}>
     {#snippet children(armed: boolean)}<ServerForm {form} mistake={about.reason} {armed} onanswer={decide} />{/snippet}
   </Frame>
+{:else if call.spec}
+  {const { name } = call.spec}
+  {#await import("../specs/PhaseReview.svelte") then { default: PhaseReview }}
+    <PhaseReview session={props.session} {approval} {name} file={call.subject} onanswer={props.onanswer} />
+  {/await}
 {:else if about.question}
   <Frame title={call.hook ? `The hook ${call.hook.name} asks` : "The agent asks"} icon="question" {...shared}>
     {#snippet children(armed: boolean)}

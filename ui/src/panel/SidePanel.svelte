@@ -11,6 +11,7 @@
   const spend = $derived(session.usage?.parts?.spend);
   const app = useApp();
   const hasSetup = $derived(app.host.offers("_belay/setup/get"));
+  const hasSpecs = $derived(app.host.offers("_belay/spec/list") && !session.tour);
   const problems = $derived(session.setup.report?.problems.length ?? 0);
 </script>
 
@@ -19,6 +20,11 @@
     <button role="tab" aria-selected={app.panelTab === "session"} onclick={() => (app.panelTab = "session")}>
       Session
     </button>
+    {#if hasSpecs}
+      <button role="tab" aria-selected={app.panelTab === "specs"} onclick={() => (app.panelTab = "specs")}>
+        Specs
+      </button>
+    {/if}
     {#if hasSetup}<button
         class="row"
         role="tab"
@@ -33,6 +39,8 @@
     <div class="sections" role="tabpanel">
       {#if app.panelTab === "setup" && hasSetup}
         {#await import("../setup/SetupTab.svelte") then { default: SetupTab }}<SetupTab {session} />{/await}
+      {:else if app.panelTab === "specs" && hasSpecs}
+        {#await import("../specs/SpecsTab.svelte") then { default: SpecsTab }}<SpecsTab {session} />{/await}
       {:else}
         <ContextSection {session} />
         {#if spend && spend.input > 0}<SpendSection {spend} />{/if}
@@ -63,7 +71,7 @@
 
   .tabs {
     flex: none;
-    gap: var(--s4);
+    gap: var(--s3);
     height: var(--bar);
     padding: 0 var(--s4);
     border-bottom: var(--border);
@@ -73,6 +81,7 @@
     height: var(--control);
     border-radius: var(--radius-small);
     color: var(--text-soft);
+    white-space: nowrap;
   }
 
   .tabs button:hover {
@@ -85,6 +94,8 @@
   }
 
   .sections {
+    flex: 1;
+    min-height: 0;
     overflow: auto;
   }
 

@@ -37,7 +37,7 @@
 
 <PlanDialog
   {preview}
-  title={titleOf(preview.target, number)}
+  title={titleOf(preview.target, number, preview.plan)}
   summary={preview.plan && summaryOf(preview.target, preview.plan)}
   notes={session.busy ? ["The running turn will be stopped first."] : []}
   confirm={confirmLabel(preview.target, preview.plan, preview.taken)}

@@ -39,7 +39,8 @@ export function arrange(plan: RestorePlan): Entry[] {
   return [...conflicts, ...doubtful, ...divider, ...others, { kind: "uncovered" }];
 }
 
-export function titleOf(target: Target, number: number | undefined): string {
+export function titleOf(target: Target, number: number | undefined, plan: RestorePlan | null): string {
+  if (target.toolCallId) return `Undo task ${plan?.tasks[0] ?? ""}`;
   if (target.restoreId) return "Redo";
   if (target.path) return "Take back one file";
   if (target.scope === "turn") return number ? `Undo turn ${number}` : "Undo an earlier turn";
@@ -53,6 +54,8 @@ export function summaryOf(target: Target, plan: RestorePlan): string {
   return [
     plan.turnsReturned > 0 && `Brings back ${count(plan.turnsReturned, "turn")}.`,
     plan.turnsDropped > 0 && `Takes back ${dropped}.`,
+    plan.tasks.length === 1 && "The task’s box is cleared, and other tasks stay.",
+    plan.tasks.length > 1 && `The boxes of ${plan.tasks.length} tasks are cleared.`,
     !movesConversation(plan) && "The conversation stays.",
     target.scope === "conversation" ? "Files stay as they are." : kept,
     target.restoreId ? "This too can be taken back." : "You can redo this at any time.",
@@ -62,7 +65,8 @@ export function summaryOf(target: Target, plan: RestorePlan): string {
 }
 
 export function confirmLabel(target: Target, plan: RestorePlan | null, files: number): string {
-  const verb = target.restoreId ? "Redo" : target.path ? "Take back" : target.scope === "turn" ? "Undo" : "Restore";
+  const undoes = target.scope === "turn" || target.toolCallId !== undefined;
+  const verb = target.restoreId ? "Redo" : target.path ? "Take back" : undoes ? "Undo" : "Restore";
   if (files > 0) return `${verb} ${count(files, "file")}`;
   return plan && movesConversation(plan) ? `${verb} conversation` : verb;
 }

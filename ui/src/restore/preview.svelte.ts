@@ -19,7 +19,9 @@ export class Preview {
   #latest = 0;
 
   readonly taken = $derived(this.plan?.files.filter((file) => this.choice(file) !== "keep").length ?? 0);
-  readonly canApply = $derived(!!this.plan && !this.applying && (this.taken > 0 || movesConversation(this.plan)));
+  readonly canApply = $derived(
+    !!this.plan && !this.applying && (this.taken + this.plan.tasks.length > 0 || movesConversation(this.plan)),
+  );
 
   constructor(
     private readonly host: Host,

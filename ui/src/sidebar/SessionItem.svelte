@@ -13,6 +13,7 @@
 
   const name = $derived(nameOf(session));
   const current = $derived(session.id === app.current?.id);
+  const progress = $derived(isBusy(session) ? app.sessions.get(session.id)?.progress : null);
   let more = $state<HTMLElement>();
   let menuAt = $state.raw<{ x: number; y: number } | null>(null);
 
@@ -45,6 +46,7 @@
     <span class="state figure">
       {#if session.status === "needsYou"}<span class="pill tone-warn">Needs you</span>
       {:else if session.status === "failed"}<span class="pill tone-bad">Failed</span>
+      {:else if progress}<span class="detail">{progress.done} of {progress.total}</span>
       {:else}<span class="detail">{isBusy(session) ? "Working" : age(session.updatedAt, now)}</span>{/if}
     </span>
   </button>

@@ -33,7 +33,7 @@ export class App {
   syncProblem = $state<string | null>(null);
   dragging = $state<Dragged | null>(null);
   readonly layout = new Layout();
-  panelTab = $state<"session" | "setup">("session");
+  panelTab = $state<"session" | "specs" | "setup">("session");
   theme = $state(recall("theme") || "system");
 
   /** The session to show as soon as it is listed. */

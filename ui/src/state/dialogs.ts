@@ -6,7 +6,7 @@ import type { Checkpoint } from "../timeline/rows";
 import type { Session } from "./session.svelte";
 
 /** What a restore takes back. */
-export type Target = Pick<RestoreRequest, "checkpointId" | "scope" | "restoreId" | "path">;
+export type Target = Pick<RestoreRequest, "checkpointId" | "scope" | "restoreId" | "path" | "toolCallId">;
 
 export interface Review {
   title: string;
@@ -32,6 +32,9 @@ export type OpenDialog =
   | { kind: "palette" }
   | LibraryDialog
   | { kind: "search" }
+  | { kind: "newSpec"; session: Session }
+  /** `line` is the place in the document to show. */
+  | { kind: "spec"; session: Session; name: string; file: string; line?: number }
   | { kind: "checkpoints"; session: Session }
   | { kind: "restore"; session: Session; target: Target }
   | { kind: "rewind"; session: Session; checkpoint: Checkpoint }

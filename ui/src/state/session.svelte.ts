@@ -53,6 +53,8 @@ export class Session {
   commands = $state.raw<AvailableCommand[]>([]);
   /** The last turn that had ended when the mode was chosen, and so did not run in it. */
   turnBeforeMode = $state<string>();
+  /** Of the spec whose tasks it is running. */
+  progress = $state.raw<{ done: number; total: number } | null>(null);
   ruleProblems = $state.raw<string[]>([]);
   /** The reason for having no sandbox that the user has dismissed. */
   noSandboxRead = $state("");
@@ -125,6 +127,7 @@ export class Session {
     this.link = "closed";
     this.status = "idle";
     this.coverage = null;
+    this.progress = null;
     this.effects.jobs = [];
     this.queue.messages = [];
     this.ruleProblems = [];
@@ -263,6 +266,9 @@ export class Session {
         break;
       case "queue":
         this.queue.messages = event.messages;
+        break;
+      case "progress":
+        this.progress = event.total > 0 ? event : null;
         break;
       case "ruleProblems":
         this.ruleProblems = event.problems;

@@ -3,6 +3,7 @@
   import Markdown from "../markdown/Markdown.svelte";
   import Banner from "../parts/Banner.svelte";
   import CopyButton from "../parts/CopyButton.svelte";
+  import TaskCall from "../specs/TaskCall.svelte";
   import type { Session } from "../state/session.svelte";
   import { count, tokens } from "../text/format";
   import Bubble from "./Bubble.svelte";
@@ -50,7 +51,9 @@
 {:else if row.kind === "reads"}
   <Reads calls={row.calls} {open} ontoggle={toggle} />
 {:else if row.kind === "call"}
-  {#if row.call.tool === "invoke_sub_agent" && row.call.subject}
+  {#if row.call.spec}
+    <TaskCall {session} call={row.call} {open} ontoggle={toggle} />
+  {:else if row.call.tool === "invoke_sub_agent" && row.call.subject}
     <Whole {session} call={row.call} {open}>
       {#snippet children(call: Call)}<Subagent {session} {call} {open} ontoggle={toggle} />{/snippet}
     </Whole>

@@ -36,7 +36,7 @@
       {#if writes.length > 0}<span class="pill">{count(writes.length, "edit")}</span>{/if}
       <Mishap {call} />
     {/snippet}
-    {#if open}<p class="task" {@attach scrollable}>{call.subject}</p>{/if}
+    {#if open && call.subject}<p class="task" {@attach scrollable}>{call.subject}</p>{/if}
     {#each steps.slice(first) as step, offset (first + offset)}
       {const index = $derived(first + offset)}
       <CallView
