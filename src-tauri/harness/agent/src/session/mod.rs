@@ -258,8 +258,11 @@ impl Session {
     }
 
     /// Saves an entry after the head, then shows it.
-    pub(crate) fn record(&self, _: &Driving, entry: Entry) -> Result<EntryId> {
+    pub(crate) fn record(&self, _: &Driving, mut entry: Entry) -> Result<EntryId> {
         let mut state = self.state();
+        if let Entry::Prompt(prompt) = &mut entry {
+            prompt.number = state.conversation.turns.len() + 1;
+        }
         let head = state.conversation.head;
         let saved = self.services.journal.append(&self.id, head + 1, head, entry)?;
         match &saved.body {
