@@ -32,6 +32,8 @@
   {/await}
 {:else if dialog.kind === "checkpoints"}
   <CheckpointsDialog session={dialog.session} />
+{:else if dialog.kind === "cloudSession" || dialog.kind === "addHost" || dialog.kind === "removeHost"}
+  {#await import("./cloud/CloudDialog.svelte") then { default: CloudDialog }}<CloudDialog {dialog} />{/await}
 {:else if "listed" in dialog || "project" in dialog}
   {#await import("./sidebar/LibraryDialogs.svelte") then { default: LibraryDialogs }}<LibraryDialogs {dialog} />{/await}
 {:else}

@@ -1,6 +1,7 @@
 <!-- One session: its timeline, what is docked under it, and its side panel. -->
 <script lang="ts">
   import { onMount } from "svelte";
+  import { hostOf } from "../cloud/hosts.svelte";
   import Composer from "../composer/Composer.svelte";
   import SidePanel from "../panel/SidePanel.svelte";
   import Banner from "../parts/Banner.svelte";
@@ -24,6 +25,7 @@
   const approvals = $derived(app.approvals.filter((approval) => approval.sessionId === session.id));
   const approval = $derived(approvals[0]);
   const lastTurn = $derived(session.canSend ? (session.effects.changes?.lastTurn ?? []) : []);
+  const host = $derived(hostOf(session.id));
   const empty = $derived(session.rows.length === 0);
   const mode = $derived(session.options.mode?.current);
   const planned = $derived(
@@ -78,6 +80,7 @@
       {/if}
       <h1 class="clip">{session.name}</h1>
       <span class="folder detail clip" title={session.folder}>{baseName(session.folder)}</span>
+      {#if host}<span class="pill tone-accent" title="It runs on the host {host}">{host}</span>{/if}
       {#if session.tour}<span class="pill tone-accent">Recording</span>{/if}
       <span class="grow"></span>
       {#if session.coverage}<CoverageBadge coverage={session.coverage} />{/if}
@@ -116,9 +119,9 @@
     <div class="dock column">
       {#if session.notice}
         <Banner message={session.notice.message} ondismiss={() => (session.notice = null)}>
-          {#if session.notice.settings}{@render settings()}{/if}
+          {#if session.notice.settings && !host}{@render settings()}{/if}
         </Banner>
-      {:else if app.settings && !app.settings.connection && !session.tour}
+      {:else if app.settings && !app.settings.connection && !session.tour && !host}
         <Banner tone="plain" icon="model" message="Connect a model to start.">{@render settings()}</Banner>
       {/if}
       {#if session.tour}<TourHint {session} />{/if}
@@ -145,6 +148,9 @@
             <TrustQuestion {trust} folder={session.folder} onanswer={(yes: boolean) => answerTrust(trust, yes)} />
           {/key}
         {/await}
+      {/if}
+      {#if app.listed(session.id)?.cloud && session.link === "open"}
+        {#await import("../cloud/CloudBar.svelte") then { default: CloudBar }}<CloudBar {session} />{/await}
       {/if}
       {#if planned}
         {#await import("./PlanBar.svelte") then { default: PlanBar }}<PlanBar {session} ondone={focus} />{/await}

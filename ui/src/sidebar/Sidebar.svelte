@@ -1,5 +1,7 @@
 <!-- Every session, by project. -->
 <script lang="ts">
+  import { hostOf } from "../cloud/hosts.svelte";
+  import HostList from "../cloud/HostList.svelte";
   import { spell } from "../commands/shortcuts";
   import Icon from "../parts/Icon.svelte";
   import { ticker } from "../parts/ticker.svelte";
@@ -18,9 +20,11 @@
 
   const flat = (sessions: SessionSummary[]): Entry<SessionSummary>[] =>
     sessions.map((session) => ({ session, depth: 0 }));
-  const all = $derived(app.library.sessions);
+  const all = $derived([...app.library.sessions, ...app.hosts.sessions]);
   const pinned = $derived(flat(all.filter(({ pinned, archived }) => pinned && !archived)));
-  const projects = $derived(byProject(all.filter(({ pinned, archived }) => !pinned && !archived)));
+  const ordinary = $derived(all.filter(({ pinned, archived }) => !pinned && !archived));
+  const isAway = ({ id, cloud }: SessionSummary): boolean => cloud || hostOf(id) !== undefined;
+  const projects = $derived(byProject(ordinary.filter((session) => !isAway(session))));
   const archived = $derived(flat(all.filter(({ archived }) => archived)));
 </script>
 
@@ -43,13 +47,19 @@
     {#each projects as project, index (project.folder)}
       <ProjectList {project} folded={index >= UNFOLDED} now={time.now} />
     {/each}
-    {#if all.length === 0 && app.settings}<p class="detail">No sessions yet.</p>{/if}
+    {#if all.length + app.hosts.all.length === 0 && app.settings}<p class="detail">No sessions yet.</p>{/if}
+    <HostList sessions={ordinary.filter(isAway)} now={time.now} />
     {#if archived.length > 0}<Group name="Archived" icon="archive" entries={archived} folded now={time.now} />{/if}
   </div>
   <div class="bottom">
     <button class="row" onclick={() => app.pickFolder()}>
       <Icon name="folder" />{app.host.desktop ? "Open or drop a folder" : "Open a folder"}
     </button>
+    {#if app.host.offers("_belay/cloud/start")}
+      <button class="row" onclick={() => (app.dialog = { kind: "cloudSession" })}>
+        <Icon name="globe" />New cloud session
+      </button>
+    {/if}
     <button class="row" onclick={() => (app.dialog = { kind: "settings" })}><Icon name="settings" />Settings</button>
   </div>
 </nav>

@@ -1,5 +1,6 @@
 // What can be done to a session or a project, for the list's menus and the palette alike.
 
+import { hostOf } from "../cloud/hosts.svelte";
 import type { IconName } from "../parts/icons";
 import { call } from "../protocol/client";
 import type { Arrangement } from "../protocol/generated";
@@ -98,4 +99,5 @@ export function newWorktree(app: App, project: string | undefined): Action {
 
 export async function arrange(app: App, arrangement: Arrangement): Promise<void> {
   await call(app.host, "_belay/session/arrange", arrangement);
+  if (hostOf(arrangement.sessionId)) await app.hosts.refresh();
 }

@@ -9,7 +9,7 @@ const MOST_RECENT = 8;
 export const SEARCH_SHORTCUT = "CmdOrCtrl+K";
 
 export default function commands(app: App): Command[] {
-  const listed = app.library.get(app.current?.id);
+  const listed = app.listed(app.current?.id);
   const recent = app.library.recentProjects;
   return [
     {

@@ -15,7 +15,9 @@ export class Library {
   /** The folders that can be opened, the most recently used first. */
   readonly recentProjects = $derived([
     ...new Set(
-      this.sessions.filter(({ tour, folderMissing }) => !tour && !folderMissing).map(({ project }) => project),
+      this.sessions
+        .filter(({ tour, cloud, folderMissing }) => !tour && !cloud && !folderMissing)
+        .map(({ project }) => project),
     ),
   ]);
 

@@ -2,9 +2,10 @@
 
 import type { PermissionOption, RequestPermissionResponse } from "@agentclientprotocol/sdk";
 import { SvelteMap } from "svelte/reactivity";
+import { hostOf, Hosts } from "../cloud/hosts.svelte";
 import type { Dragged, Host, HostMessage } from "../host/host";
 import { call, messageOf, readApproval, readLibraryChange, readNews, type Approval } from "../protocol/client";
-import type { AnswerMeta, NewSession, Settings } from "../protocol/generated";
+import type { AnswerMeta, NewSession, SessionSummary, Settings } from "../protocol/generated";
 import { Library } from "../sidebar/library.svelte";
 import { attachedPath } from "./attachments";
 import type { OpenDialog } from "./dialogs";
@@ -22,6 +23,7 @@ export class App {
   crash = $state<string | null>(null);
   settings = $state.raw<Settings | null>(null);
   readonly library: Library;
+  readonly hosts: Hosts;
   /** Only those that were opened here, or have been heard from. */
   readonly sessions = new SvelteMap<string, Session>();
   current = $state.raw<Session | null>(null);
@@ -44,6 +46,7 @@ export class App {
 
   constructor(readonly host: Host) {
     this.library = new Library(host);
+    this.hosts = new Hosts(host);
   }
 
   async start(): Promise<void> {
@@ -64,7 +67,7 @@ export class App {
       this.#synced = true;
       await this.#openWaiting();
       if (this.#wanted && !this.library.get(this.#wanted)) await rest;
-      const shown = this.current?.id ?? this.library.get(this.#wanted)?.id;
+      const shown = this.current?.id ?? (hostOf(this.#wanted) ? this.#wanted : this.library.get(this.#wanted)?.id);
       if (shown) this.open(shown);
       this.started = true;
       await rest;
@@ -87,11 +90,16 @@ export class App {
     return session;
   }
 
+  /** What this harness or another host lists of the session. */
+  listed(id: string | undefined): SessionSummary | undefined {
+    return this.library.get(id) ?? this.hosts.sessions.find((session) => session.id === id);
+  }
+
   /** The session's state in this window, made if there is none. */
   session(id: string): Session {
     const known = this.sessions.get(id);
     if (known) return known;
-    const [session, listed] = [new Session(this.host, id), this.library.get(id)];
+    const [session, listed] = [new Session(this.host, id), this.listed(id)];
     session.folder = listed?.worktree?.folder ?? listed?.project ?? "";
     session.title = listed?.title ?? null;
     this.sessions.set(id, session);
@@ -137,7 +145,9 @@ export class App {
 
   async newSession(): Promise<void> {
     const listed = this.library.get(this.current?.id);
-    await (listed && !listed.tour ? this.openFolder(listed.project) : this.pickFolder());
+    const host = hostOf(this.current?.id ?? "");
+    if (host || listed?.cloud) this.dialog = { kind: "cloudSession", host: host ?? "" };
+    else await (listed && !listed.tour ? this.openFolder(listed.project) : this.pickFolder());
   }
 
   async startTour(): Promise<void> {
@@ -149,7 +159,7 @@ export class App {
     await call(this.host, "session/delete", { sessionId: id, _meta: { belay: { discardWork } } });
     session.draft.discard();
     this.library.follow({ sessions: [], removed: [id] });
-    this.#drop(id);
+    this.forget(id);
   }
 
   answer(approval: Approval, option: PermissionOption | undefined, details: AnswerMeta): void {
@@ -174,7 +184,7 @@ export class App {
         const read = readNews(message.method, message.params);
         if (!read) break;
         if (!("sessionUpdate" in read.news) && read.news.kind === "status") this.library.stirred();
-        if (!("sessionUpdate" in read.news) && read.news.kind === "closed") this.#drop(read.sessionId);
+        if (!("sessionUpdate" in read.news) && read.news.kind === "closed") this.forget(read.sessionId);
         else this.session(read.sessionId).receive(read.news);
         break;
       }
@@ -202,7 +212,7 @@ export class App {
         break;
       case "show": {
         this.#wanted = message.sessionId;
-        const session = this.library.get(message.sessionId)
+        const session = this.listed(message.sessionId)
           ? this.session(message.sessionId)
           : this.sessions.get(message.sessionId);
         if (!session) break;
@@ -242,7 +252,7 @@ export class App {
     }
   }
 
-  #drop(id: string): void {
+  forget(id: string): void {
     this.sessions.delete(id);
     if (this.current?.id === id) this.show(null);
   }

@@ -1,6 +1,6 @@
 // The modal dialogs, each with what it is about. At most one is open.
 
-import type { ChangedFile, ChangeRef, RestoreRequest } from "../protocol/generated";
+import type { ChangedFile, ChangeRef, RemoteHost, RestoreRequest } from "../protocol/generated";
 import type { LibraryDialog } from "../sidebar/actions";
 import type { Checkpoint } from "../timeline/rows";
 import type { Session } from "./session.svelte";
@@ -25,7 +25,14 @@ export type SetupChange =
   | { kind: "addPower"; session: Session }
   | { kind: "removePower"; session: Session; name: string };
 
+export type CloudChange =
+  /** An empty `host` is the harness itself. */
+  | { kind: "cloudSession"; host?: string }
+  | { kind: "addHost"; known?: RemoteHost }
+  | { kind: "removeHost"; host: RemoteHost };
+
 export type OpenDialog =
+  | CloudChange
   | SetupChange
   /** `explain` fills the Permissions section's box with a command or a path. */
   | { kind: "settings"; section?: SettingsSection; explain?: string }

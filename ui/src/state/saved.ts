@@ -7,7 +7,7 @@ type Key =
   | "history"
   | "sharing"
   | "proof"
-  | `${"draft" | "attached" | "pasted" | "comments"}.${string}`;
+  | `${"cloud" | "draft" | "attached" | "pasted" | "comments"}.${string}`;
 
 export function recall(key: Key): string {
   return localStorage.getItem(`belay.${key}`) ?? "";

@@ -145,7 +145,8 @@ export class Session {
       const withdrawn = failure?.promptWithdrawn === true || this.sending === sent;
       if (withdrawn) this.draft.offer(sent.text, sent.attachments);
       const inTimeline = this.#fold.snapshot().rows.at(-1)?.kind === "stopped";
-      if (withdrawn || failure?.code === "key" || (failure && !inTimeline)) this.report(error);
+      if (withdrawn || failure?.code === "key" || (failure && failure.code !== "host" && !inTimeline))
+        this.report(error);
     }
     if (this.sending === sent) this.sending = null;
   }

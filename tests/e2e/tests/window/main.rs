@@ -7,6 +7,7 @@ mod access;
 mod approvals;
 mod attaching;
 mod bad_input;
+mod cloud;
 mod crashes;
 mod elsewhere;
 mod first_run;
