@@ -178,6 +178,11 @@ fn a_file_that_was_untracked_on_purpose_is_not_committed_again() {
     git(&world, "git rm -q --cached .env && echo .env >.gitignore && echo CANARY >.env");
     let commit = json!({"paths": [".env", ".gitignore"], "message": "Stop tracking it"});
     let error = world.call("_belay/commit/make", commit).unwrap_err();
-    assert!(error["message"].as_str().unwrap().contains(".env is staged for removal"), "{error}");
+    assert!(error["message"].as_str().unwrap().contains("lists .env as deleted"), "{error}");
     assert_eq!(git(&world, "git log --format=%s && git status -s"), "Begin\nD  .env\n?? .gitignore");
+
+    git(&world, "git reset -q && rm .env .gitignore && mkdir .env && touch .env/a");
+    let error = world.call("_belay/commit/make", json!({"paths": [".env", ".env/a"], "message": "m"})).unwrap_err();
+    assert!(error["message"].as_str().unwrap().contains("lists .env as deleted"), "{error}");
+    assert_eq!(git(&world, "git diff --cached"), "");
 }

@@ -14,10 +14,11 @@ pub fn no_identity(cause: GitError) -> Error {
 }
 
 /// After `git rm --cached`, `--only` would commit the ignored file's present content in place of its removal.
+/// Nor can it delete a file that has become a folder.
 pub fn still_on_disk(path: &str) -> Error {
     Error::invalid(format!(
-        "Nothing was committed. {path} is staged for removal but is still on disk, so its content would be committed \
-         instead. Leave it out here, and commit its removal with git."
+        "Nothing was committed. Git lists {path} as deleted, but something of that name is on disk, which it would \
+         take instead. Leave it out here, and commit its removal with git."
     ))
 }
 

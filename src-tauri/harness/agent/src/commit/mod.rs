@@ -45,8 +45,8 @@ impl Session {
         }
         let driving = self.drive().await?;
         let chosen = self.chosen(paths).await?;
-        let is_on_disk = |path: &str| self.root().join(path).symlink_metadata().is_ok_and(|found| !found.is_dir());
-        if let Some((path, _)) = chosen.iter().find(|(path, status)| status[0] == b'D' && is_on_disk(path)) {
+        let mut deleted = chosen.iter().filter(|(_, status)| kind_of(**status) == ChangeKind::Deleted);
+        if let Some((path, _)) = deleted.find(|(path, _)| self.root().join(path).symlink_metadata().is_ok()) {
             return Err(failure::still_on_disk(path));
         }
         for person in ["GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"] {
