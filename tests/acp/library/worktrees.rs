@@ -173,6 +173,47 @@ fn deleting_refuses_to_lose_work_and_keeps_commits() {
 }
 
 #[test]
+fn work_that_no_merge_brings_back_counts_until_it_is_copied() {
+    let files = [("app/a", "a"), ("app/old/b", "b"), ("lib/l", "l"), ("lib/mine", "m"), (".gitignore", ".kiro/\n")];
+    let mut world = repository(&files);
+    let top = world.root.clone();
+    put(&top, "app/.kiro/steering/s.md", "s");
+    put(&top, "lib/mine", "uncommitted");
+    world.root.push("app");
+    let folder = worktree(&mut world);
+    put(&top, "lib/mine", "edited since");
+    assert_eq!(unmerged(&mut world), json!([]));
+
+    put(&folder, "../lib/l", "changed");
+    put(&folder, ".kiro/specs/x/design.md", "d");
+    fs::rename(folder.join("old"), folder.join("../lib/moved")).unwrap();
+    let notes = world.call("_belay/worktree/preview", json!({})).unwrap()["notes"].to_string();
+    assert!(notes.contains("../lib/l") && notes.contains(folder.to_str().unwrap()), "{notes}");
+    merge(&mut world, json!({}));
+    assert_eq!(unmerged(&mut world), json!([".kiro/specs/x/design.md", "../lib/l", "../lib/moved/b"]));
+    assert!(world.call("session/delete", json!({})).is_err());
+
+    for (path, text) in [("lib/l", "changed"), ("lib/moved/b", "b"), ("app/.kiro/specs/x/design.md", "d")] {
+        put(&top, path, text);
+    }
+    assert_eq!(unmerged(&mut world), json!([]));
+    fs::rename(&folder, folder.with_file_name("web")).unwrap();
+    assert!(world.call("session/delete", json!({})).is_err());
+}
+
+#[test]
+fn commits_on_a_detached_head_outlive_the_worktree() {
+    let mut world = repository(&[("a", "a")]);
+    for last in ["status", "commit -q --allow-empty -m second"] {
+        let folder = worktree(&mut world);
+        git(&folder, "checkout -q --detach");
+        git(&folder, last);
+        world.call("session/delete", json!({})).unwrap();
+    }
+    assert_eq!(git(&world.root, "branch --format=%(subject)"), "second\nfirst\n");
+}
+
+#[test]
 fn rules_trust_and_mode_are_the_projects() {
     let hook = json!({"version": "v1", "hooks": [
         {"name": "mark", "trigger": "UserPromptSubmit", "action": {"type": "command", "command": "touch hooked"}}

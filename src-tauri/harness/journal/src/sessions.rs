@@ -38,6 +38,8 @@ pub struct Worktree {
     /// Below `top` if the project is part of a larger repository.
     pub folder: String,
     pub branch: String,
+    /// When its files had been copied, as [`crate::now`] tells it.
+    pub made: i64,
 }
 
 pub struct Page {

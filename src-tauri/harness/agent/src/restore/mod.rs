@@ -19,7 +19,7 @@ use belay_protocol::{
 };
 
 pub use self::changes::changed_file;
-pub use self::coverage::{coverage, no_coverage};
+pub use self::coverage::{coverage, no_coverage, uncovered};
 use self::log::{Intent, Label, ids};
 pub use self::preview::Preview;
 pub use self::tasks::{TaskLabel, task_runs};
@@ -222,13 +222,15 @@ fn choices(preview: &Preview, request: &RestoreRequest) -> Result<Choices> {
         None => preview.plan.keep_doubtful(),
     };
     choices.extend(request.choices.iter().flatten().map(|(path, choice)| (path.clone(), choice_to_apply(*choice))));
-    // A mistyped "keep" would otherwise revert the very file that it was meant to protect.
-    let planned: std::collections::HashSet<&String> = preview.plan.files.iter().map(|file| &file.path).collect();
+    check_choices(&preview.plan, &choices).map(|()| choices)
+}
+
+/// A mistyped "keep" would otherwise change the very file that it was meant to protect.
+pub fn check_choices(plan: &checkpoints::Plan, choices: &Choices) -> Result<()> {
+    let planned: std::collections::HashSet<&String> = plan.files.iter().map(|file| &file.path).collect();
     match choices.keys().find(|path| !planned.contains(path)) {
-        Some(path) => {
-            Err(Error::invalid(format!("There is a choice for {path:?}, which this restore does not touch.")))
-        }
-        None => Ok(choices),
+        Some(path) => Err(Error::invalid(format!("There is a choice for {path:?}, which this plan does not touch."))),
+        None => Ok(()),
     }
 }
 
@@ -240,9 +242,9 @@ fn choice_to_apply(choice: Choice) -> checkpoints::Choice {
     }
 }
 
-fn stale() -> Error {
+pub fn stale() -> Error {
     Error::new(
         FailureCode::StalePlan,
-        "Something has changed since the preview, so nothing was restored. Preview it again.",
+        "Something has changed since the preview, so nothing was written. Preview it again.",
     )
 }

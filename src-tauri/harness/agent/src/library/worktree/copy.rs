@@ -45,13 +45,13 @@ fn is_elsewhere(real: &Path, written: &Path) -> bool {
     real != written && written.ancestors().any(Path::is_symlink)
 }
 
-fn paths_in(list: &[u8]) -> impl Iterator<Item = PathBuf> {
+pub fn paths_in(list: &[u8]) -> impl Iterator<Item = PathBuf> {
     let is_plain = |part: Component<'_>| matches!(part, Component::Normal(name) if !name.eq_ignore_ascii_case(".git"));
     let paths = list.split(|&byte| byte == 0).filter(|name| !name.is_empty()).map(path_from);
     paths.filter(move |path| path.components().all(is_plain))
 }
 
-fn all_below(root: &Path, folder: PathBuf) -> Vec<PathBuf> {
+pub fn all_below(root: &Path, folder: PathBuf) -> Vec<PathBuf> {
     let (mut found, mut waiting) = (Vec::new(), vec![folder]);
     while let Some(path) = waiting.pop() {
         let whole = root.join(&path);

@@ -9,6 +9,8 @@ use belay_protocol::FailureCode;
 use super::copy;
 use crate::{Error, Result, blocking};
 
+const UNIGNORED: &[&str] = &["--cached", "--others"];
+
 pub struct Repository<'a> {
     environment: &'a Environment,
     pub top: PathBuf,
@@ -38,7 +40,7 @@ impl<'a> Repository<'a> {
 
     /// Its files are copies of the project's, not a checkout: uncommitted work comes along, and no filter runs.
     pub async fn add(&self, worktree: &Worktree) -> Result<()> {
-        let (git, Worktree { top, folder, branch }) = (inert(self.environment, &self.top).await, worktree);
+        let (git, Worktree { top, folder, branch, .. }) = (inert(self.environment, &self.top).await, worktree);
         if git.run(&["check-ignore", "-q", &format!("./{}", self.inside.display())]).await.is_ok()
             && self.inside != Path::new("")
         {
@@ -47,9 +49,8 @@ impl<'a> Repository<'a> {
                 "The repository around this project ignores it, so its worktree would be empty.",
             ));
         }
-        let list = async |which: &[&str]| git.bytes(&[&["ls-files", "-z", "--exclude-standard"], which].concat()).await;
-        let files = list(&["--cached", "--others"]).await.map_err(failed)?;
-        let ignored = list(&["--others", "--ignored", "--directory"]).await.map_err(failed)?;
+        let files = list(&git, UNIGNORED).await?;
+        let ignored = list(&git, &["--others", "--ignored", "--directory"]).await?;
         git.run(&["worktree", "add", "--no-checkout", "-b", branch, top, "HEAD"]).await.map_err(failed)?;
         let (from, to, inside) = (self.top.clone(), PathBuf::from(top), self.inside.clone());
         blocking(move || copy::project(&from, &to, &inside, &files, &ignored)).await?;
@@ -73,12 +74,30 @@ impl<'a> Repository<'a> {
     /// Git refuses to delete a branch that has commits of its own, so that one stays.
     pub async fn remove(&self, worktree: &Worktree) {
         let git = inert(self.environment, &self.top).await;
-        for command in [&["worktree", "remove", "--force", &worktree.top][..], &["branch", "-d", &worktree.branch]] {
+        let (mut deletion, detached) =
+            (vec!["branch", "-d", &worktree.branch], format!("{}-detached", worktree.branch));
+        // Only the worktree's own HEAD leads to the commits that were made while it was detached.
+        let own = inert(self.environment, Path::new(&worktree.top)).await;
+        if let Err(GitError { code: Some(1), .. }) = own.run(&["symbolic-ref", "--quiet", "HEAD"]).await
+            && own.run(&["branch", &detached, "HEAD"]).await.is_ok()
+        {
+            deletion.push(&detached);
+        }
+        for command in [&["worktree", "remove", "--force", &worktree.top][..], &deletion] {
             if let Err(error) = git.run(command).await {
                 tracing::info!(worktree = worktree.top, "{error}");
             }
         }
     }
+}
+
+/// All below `top` that is tracked or could be.
+pub async fn files(environment: &Environment, top: &Path) -> Result<Vec<u8>> {
+    list(&inert(environment, top).await, UNIGNORED).await
+}
+
+async fn list(git: &Git<'_>, which: &[&str]) -> Result<Vec<u8>> {
+    git.bytes(&[&["ls-files", "-z", "--exclude-standard"], which].concat()).await.map_err(failed)
 }
 
 async fn inert<'a>(environment: &'a Environment, folder: &'a Path) -> Git<'a> {

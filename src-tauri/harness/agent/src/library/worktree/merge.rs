@@ -9,33 +9,45 @@ use belay_protocol::{
     Choice, FailureCode, FileAction, FileDiff, MergeRequest, PlannedFile, PlannedFileRef, RestorePlan, WorktreeStatus,
 };
 
-use crate::wording::count;
+use super::git;
+use super::strays::strays;
+use crate::restore::{check_choices, stale, uncovered};
+use crate::wording::{about_files, count};
 use crate::{Agent, Error, Result, blocking, diff};
 
 const MOST_PATHS_NAMED: usize = 100;
 
 impl Agent {
     pub async fn worktree_status(self: &Arc<Self>, id: String) -> Result<WorktreeStatus> {
-        let agent = self.clone();
+        let (agent, record) = (self.clone(), self.saved(&id)?);
+        let listed = self.files_around(&record).await?;
         blocking(move || {
-            let record = agent.saved(&id)?;
             let (worktree, project) = (worktree_of(&record)?, agent.project_of(&record)?);
-            let shared = agent.shares_worktree(&record)?;
-            let can_undo = project.plan_unmerge(&worktree.branch)?.is_some_and(|undo| !undo.plan.files.is_empty());
-            if !Path::new(&worktree.folder).exists() {
-                return Ok(WorktreeStatus { shared, can_undo, ..WorktreeStatus::default() });
+            let (mut unmerged, mut gaps) = (Vec::new(), Vec::new());
+            if Path::new(&worktree.folder).exists() {
+                let Merge { plan, stranded, .. } = agent.plan_merge(&record, &project, false)?;
+                unmerged.extend(plan.files.into_iter().map(|file| file.path).chain(stranded));
+                gaps = plan.uncovered;
             }
-            let Merge { plan, stranded, .. } = agent.plan_merge(&record, &project, false)?;
-            let paths = plan.files.iter().map(|file| &file.path).chain(&stranded);
+            unmerged.extend(strays(worktree, Path::new(&record.project), &listed, &gaps));
             Ok(WorktreeStatus {
-                unmerged: paths.take(MOST_PATHS_NAMED).cloned().collect(),
-                unmerged_count: plan.files.len() + stranded.len(),
-                uncovered: uncovered(&plan.uncovered),
-                shared,
-                can_undo,
+                unmerged_count: unmerged.len(),
+                unmerged: unmerged.into_iter().take(MOST_PATHS_NAMED).collect(),
+                uncovered: uncovered(&gaps),
+                shared: agent.shares_worktree(&record)?,
+                can_undo: project.plan_unmerge(&worktree.branch)?.is_some_and(|undo| !undo.plan.files.is_empty()),
             })
         })
         .await
+    }
+
+    /// Git's list of the worktree's files, if the project is only a part of it.
+    async fn files_around(&self, record: &SessionRecord) -> Result<Vec<u8>> {
+        let Worktree { top, folder, .. } = worktree_of(record)?;
+        if top == folder || !Path::new(top).exists() {
+            return Ok(Vec::new());
+        }
+        git::files(&self.services.environment, Path::new(top)).await
     }
 
     /// Fails if deleting the session would lose work, or if that cannot be told.
@@ -54,11 +66,13 @@ impl Agent {
     }
 
     pub async fn preview_merge(self: &Arc<Self>, request: MergeRequest) -> Result<RestorePlan> {
-        let agent = self.clone();
+        let (agent, record, undo) = (self.clone(), self.saved(&request.session_id)?, request.undo.unwrap_or_default());
+        let listed = if undo { Vec::new() } else { self.files_around(&record).await? };
         blocking(move || {
-            let (record, undo) = (agent.saved(&request.session_id)?, request.undo.unwrap_or_default());
-            let merge = agent.plan_merge(&record, &agent.project_of(&record)?, undo)?;
-            let shown = shown(&merge, undo);
+            let mut merge = agent.plan_merge(&record, &agent.project_of(&record)?, undo)?;
+            let project = Path::new(&record.project);
+            merge.stranded.extend(strays(worktree_of(&record)?, project, &listed, &merge.plan.uncovered));
+            let shown = shown(&merge, &record, undo);
             agent.session(&record.id)?.state().merge = Some(Arc::new(merge));
             Ok(shown)
         })
@@ -88,15 +102,10 @@ impl Agent {
             }
             let choices: checkpoints::Choices =
                 request.choices.iter().flatten().map(|(path, choice)| (path.clone(), taken(*choice))).collect();
-            let is_planned = |path: &String| merge.plan.files.binary_search_by(|file| file.path.cmp(path)).is_ok();
-            if let Some(path) = choices.keys().find(|path| !is_planned(path)) {
-                return Err(Error::invalid(format!(
-                    "There is a choice for {path:?}, which this merge does not touch."
-                )));
-            }
+            check_choices(&merge.plan, &choices)?;
             project.apply_merge(&merge, &choices, "{}")?;
             agent.session(&record.id)?.state().merge = None;
-            Ok(shown(&merge, undo))
+            Ok(shown(&merge, &record, undo))
         })
         .await
     }
@@ -124,16 +133,12 @@ fn taken(choice: Choice) -> checkpoints::Choice {
     if choice == Choice::Revert { checkpoints::Choice::Revert } else { checkpoints::Choice::Keep }
 }
 
-fn uncovered(gaps: &[checkpoints::Uncovered]) -> Vec<belay_protocol::Uncovered> {
-    gaps.iter()
-        .map(|gap| belay_protocol::Uncovered { path: gap.path.clone(), reason: gap.reason.to_string() })
-        .collect()
-}
-
-fn shown(merge: &Merge, undo: bool) -> RestorePlan {
+fn shown(merge: &Merge, record: &SessionRecord, undo: bool) -> RestorePlan {
     let notes = [
-        (!merge.stranded.is_empty())
-            .then(|| format!("These cannot be brought back, so copy them yourself: {}.", merge.stranded.join(", "))),
+        about_files(
+            &format!("These cannot be brought back, so copy them yourself from {}", record.folder),
+            &merge.stranded,
+        ),
         (!merge.plan.notes.expired.is_empty())
             .then(|| "What it replaced has expired from the checkpoint store.".to_owned()),
     ];
@@ -183,11 +188,4 @@ fn clash(conflict: Conflict) -> &'static str {
         Conflict::Move => "Moved in the worktree, and the other half of the move conflicts",
         Conflict::Blocked => "Something in the project that cannot be replaced is in the way",
     }
-}
-
-fn stale() -> Error {
-    Error::new(
-        FailureCode::StalePlan,
-        "Files have changed since the preview, so nothing was written. Preview it again.",
-    )
 }

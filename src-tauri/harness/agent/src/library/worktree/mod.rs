@@ -5,6 +5,7 @@
 mod copy;
 mod git;
 mod merge;
+mod strays;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -30,9 +31,10 @@ impl Agent {
         let top = self.place_for_worktree(&id[..8])?.join(repository.top.file_name().unwrap_or("project".as_ref()));
         let folder: PathBuf = top.join(&repository.inside).components().collect();
         let [top, folder] = [top, folder].map(|path| path.to_string_lossy().into_owned());
-        let worktree = Worktree { top, folder, branch: format!("belay/{}", &id[..8]) };
+        let mut worktree = Worktree { top, folder, branch: format!("belay/{}", &id[..8]), made: 0 };
         let made = async {
             repository.add(&worktree).await?;
+            worktree.made = belay_journal::now() + 1;
             let (store, base) = (self.services.store.clone(), worktree.clone());
             let _captured = blocking(move || {
                 let folder = store.folder(Path::new(&base.folder))?;
@@ -65,7 +67,7 @@ impl Agent {
         if self.shares_worktree(record)? {
             return self.delete(id).await;
         }
-        if !discard_work && Path::new(&worktree.folder).exists() {
+        if !discard_work && Path::new(&worktree.top).exists() {
             self.check_merged(record).await?;
         }
         self.delete(id).await?;
