@@ -423,6 +423,12 @@ hits: Array<Occurrences>, };
 
 export type FoundProject = { folder: string | null, };
 
+export type GitBranch = { 
+/**
+ * None outside a repository.
+ */
+name: string | null, };
+
 export type Halt = "denied" | "refused" | "notStarted" | "interrupted" | "timedOut";
 
 /**
@@ -1127,15 +1133,6 @@ hits: Array<Hit>,
  */
 more: boolean, };
 
-/**
- * `_meta.belay` of each entry of `session/list`. A session with no prompt yet has no title.
- */
-export type SessionMeta = { status: Status, 
-/**
- * The session that this one was rewound from.
- */
-origin: string | null, folderMissing: boolean, };
-
 export type SessionRef = { sessionId: string, };
 
 /**
@@ -1636,6 +1633,7 @@ export interface Methods {
   "_belay/library/search": { params: LibraryQuery; result: LibraryMatches };
   "_belay/session/arrange": { params: Arrangement; result: SessionSummary };
   "_belay/session/export": { params: SessionRef; result: Export };
+  "_belay/session/branch": { params: SessionRef; result: GitBranch };
   "_belay/project/find": { params: ProjectRef; result: FoundProject };
   "_belay/project/move": { params: ProjectMove; result: ProjectRef };
   "_belay/worktree/offer": { params: ProjectRef; result: WorktreeOffer };

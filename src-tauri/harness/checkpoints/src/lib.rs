@@ -20,6 +20,7 @@ mod tests;
 pub use self::{
     api::*,
     folder::{Folder, Merge, Window},
+    git::head as git_head,
     store::Store,
 };
 

@@ -12,6 +12,7 @@ methods! {
     /// Renames, pins or archives.
     ArrangeSession = "_belay/session/arrange": Arrangement => SessionSummary;
     ExportSession = "_belay/session/export": SessionRef => Export;
+    ReadBranch = "_belay/session/branch": SessionRef => GitBranch;
     /// Looks for a project whose folder is missing beside where it was.
     FindProject = "_belay/project/find": ProjectRef => FoundProject;
     /// Points the sessions of a project whose folder is missing at its new place.
@@ -134,6 +135,11 @@ wire! {
 
     pub struct ProjectRef {
         pub folder: String,
+    }
+
+    pub struct GitBranch {
+        /// None outside a repository.
+        pub name: Option<String>,
     }
 
     pub struct FoundProject {

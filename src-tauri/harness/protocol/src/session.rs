@@ -106,14 +106,6 @@ wire! {
         Refused,
     }
 
-    /// `_meta.belay` of each entry of `session/list`. A session with no prompt yet has no title.
-    pub struct SessionMeta {
-        pub status: Status,
-        /// The session that this one was rewound from.
-        pub origin: Option<String>,
-        pub folder_missing: bool,
-    }
-
     /// `_meta.belay` of the answers to `session/new`, `session/load` and `session/resume`.
     pub struct OpenedMeta {
         /// The folder's real path.

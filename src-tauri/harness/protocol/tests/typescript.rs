@@ -13,9 +13,7 @@ fn the_generated_typescript_is_current() {
     let mut module =
         Module { config: Config::new().with_large_int("number"), types: BTreeMap::new(), methods: String::new() };
     each_method(&mut module);
-    TypeVisitor::visit::<(SessionEvent, LibraryChange, NewSessionMeta, SessionMeta, OpenedMeta, PromptMeta, CallMeta)>(
-        &mut module,
-    );
+    TypeVisitor::visit::<(SessionEvent, LibraryChange, NewSessionMeta, OpenedMeta, PromptMeta, CallMeta)>(&mut module);
     TypeVisitor::visit::<(ApprovalMeta, AnswerMeta, UsageMeta, Failure)>(&mut module);
     let types: String = module.types.into_values().collect();
     let text = format!(

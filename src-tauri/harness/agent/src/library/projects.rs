@@ -26,6 +26,12 @@ impl Agent {
         .await
     }
 
+    /// That of the folder in which the session works. Runs nothing.
+    pub fn git_branch(&self, id: &str) -> Result<Option<String>> {
+        let name = belay_checkpoints::git_head(Path::new(&self.saved(id)?.folder)).branch;
+        Ok((!name.is_empty()).then_some(name))
+    }
+
     /// Returns the real path of `to`.
     pub async fn move_project(&self, from: &str, to: &Path) -> Result<String> {
         let to = self.relocate(from, to)?;

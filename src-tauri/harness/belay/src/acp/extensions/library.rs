@@ -10,6 +10,7 @@ super::routes! {
     SearchLibrary(query) => link.agent.search(query).await?,
     ArrangeSession(arrangement) => link.agent.arrange(arrangement)?,
     ExportSession(wanted) => link.agent.export(wanted.session_id).await?,
+    ReadBranch(wanted) => GitBranch { name: link.agent.git_branch(&wanted.session_id)? },
     FindProject(missing) => FoundProject { folder: link.agent.find_project(missing.folder).await? },
     MoveProject(moved) => ProjectRef { folder: link.agent.move_project(&moved.from, moved.to.as_ref()).await? },
     OfferWorktree(project) => link.agent.worktree_offer(project.folder.as_ref()).await?,
