@@ -111,7 +111,9 @@ fn a_run_stops_at_a_failure_keeps_the_users_edits_and_goes_on_later() {
 #[test]
 fn a_task_that_ends_badly_without_saying_so_is_not_ticked() {
     let mut world = World::new().with_tasks("- [ ] 1. a\n");
-    for ending in [vec![shell("exit 1"), Reply::text("Hm.")], vec![Reply::empty()], vec![Reply::error(400, "No")]] {
+    let ticks_itself = vec![shell(&format!("echo '- [x] 1. a' > {TASKS}")), Reply::text("TASK FAILED")];
+    let endings = [vec![shell("exit 1"), Reply::text("Hm.")], vec![Reply::empty()], vec![Reply::error(400, "No")]];
+    for ending in endings.into_iter().chain([ticks_itself]) {
         world.script(ending);
         world.prompt("/spec run").unwrap_err();
         assert_eq!(world.boxes(), " ");
@@ -169,6 +171,24 @@ fn undoing_a_middle_task_keeps_later_lines_in_the_same_file_and_works_from_anoth
     assert_eq!(world.task(2)["run"]["sessionId"], first);
     let reuse = json!({"featureName": "cache", "strategy": "reuse", "workspacePaths": [world.root]});
     assert_eq!(world.client.request("_kiro/spec/resolveSession", reuse).unwrap()["sessionId"], first);
+}
+
+#[test]
+fn undoing_a_task_keeps_what_the_user_wrote_in_the_list_while_its_command_ran() {
+    let mut world = World::new().with_tasks("- [ ] 1. a\n\nProse.\n\n- [ ] 2. b\n");
+    let saved = world.root.join("saved");
+    world.script([shell("touch begun; until [ -e saved ]; do sleep 0.02; done"), done()]);
+    let run = world.begin_prompt("/spec run cache 1");
+    world.client.wait_for(|message| message["method"] == "session/request_permission");
+    eventually(|| world.has("begun"));
+    world.user_writes(TASKS, &format!("{}- [ ] 3. Mine\n", world.text_of(TASKS)));
+    std::fs::write(saved, "").unwrap();
+    world.client.finish(run).unwrap();
+
+    let task = json!({"toolCallId": world.task(0)["run"]["toolCallId"]});
+    world.apply(task);
+    assert_eq!(world.text_of(TASKS), "- [ ] 1. a\n\nProse.\n\n- [ ] 2. b\n- [ ] 3. Mine\n");
+    assert!(!world.has("begun"));
 }
 
 #[test]

@@ -29,7 +29,7 @@ export function rowsOf({ tasks, sections }: Spec, folded: ReadonlySet<string>): 
   const above: TaskRow[] = [];
   for (const row of all) {
     above.length = row.task.depth;
-    if (row.task.leaf) above.forEach((group) => count(group, row));
+    if (row.task.leaf) above.filter(({ task }) => !task.leaf).forEach((group) => count(group, row));
     above.push(row);
   }
   // One heading over all the tasks says nothing.

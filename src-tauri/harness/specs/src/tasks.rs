@@ -33,7 +33,7 @@ pub struct Task {
     pub optional: bool,
     pub parent: Option<usize>,
     pub depth: usize,
-    /// It has no tasks under it, and so is work rather than a group.
+    /// It is work rather than a group: it has no tasks under it, or details of its own and only optional ones.
     pub leaf: bool,
     /// The heading that it stands under.
     pub section: Option<usize>,
@@ -44,7 +44,7 @@ pub struct Task {
     /// The requirements that it names.
     pub cites: Vec<String>,
     inside_box: Range<usize>,
-    /// Of the tasks under it: how many are required, and whether any is ticked.
+    /// Of the tasks under it: how many are required, and whether any of those is ticked.
     required_under: usize,
     ticked_under: bool,
     /// How far in it stands. Two more make a child.
@@ -87,6 +87,7 @@ impl Tasks {
         }
         for task in &mut tasks.list {
             task.details = task.details.trim_matches('\n').to_owned();
+            task.leaf |= !task.optional && task.required_under == 0 && !task.details.is_empty();
             task.cites = citations::find(&format!("{}\n{}", task.title, task.details));
         }
         let last_fence = lines.iter().rfind(|line| matches!(line.kind, Kind::Opening | Kind::Closing));
@@ -108,10 +109,19 @@ impl Tasks {
         })
     }
 
-    /// As [`Self::find`], for a task that is under way and may have been reworded meanwhile.
+    /// A task that is under way, and may have been reworded or renumbered meanwhile. Titles repeat, so its box must say so.
     pub fn find_started(&self, id: &str) -> Option<usize> {
-        let number = numbered(id).0.map(str::to_owned);
-        self.find(id).or_else(|| self.only(|task| task.mark == Mark::InProgress && task.number == number))
+        let (number, title) = numbered(id);
+        let started = |fits: &dyn Fn(&Task) -> bool| self.only(|task| task.mark == Mark::InProgress && fits(task));
+        let exact = self.list.iter().position(|task| task.id == id);
+        exact
+            .or_else(|| started(&|task| task.title == title))
+            .or_else(|| started(&|task| task.number.as_deref() == number))
+    }
+
+    /// A task that has run, and may have been renumbered since.
+    pub fn find_run(&self, id: &str) -> Option<usize> {
+        self.find_started(id).or_else(|| self.find(id))
     }
 
     /// The task and all that are under it.
@@ -189,7 +199,7 @@ impl Tasks {
         }
         for &group in open.iter() {
             self.list[group].required_under += usize::from(!task.optional);
-            self.list[group].ticked_under |= task.mark == Mark::Completed;
+            self.list[group].ticked_under |= !task.optional && task.mark == Mark::Completed;
         }
         while let Some(times) = seen.get_mut(&task.id) {
             *times += 1;

@@ -55,6 +55,18 @@ fn a_task_is_found_again_after_an_edit_but_never_mistaken() {
     let tasks = Tasks::parse(b"- [ ] 1. New\n- [ ] 2. Key\n- [-] 3. Reworded\n- [ ] Test\n- [ ] Test");
     assert_eq!([tasks.find("1. Key"), tasks.find("3"), tasks.find("Test (2)")], [Some(1), Some(2), Some(4)]);
     assert_eq!([tasks.find_started("3. Old words"), tasks.find_started("1. Deleted")], [Some(2), None]);
+
+    // Task 3 was a checkpoint too, until it was reworded or deleted.
+    let reworded = Tasks::parse(b"- [-] 3. Run the tests\n- [ ] 6. Checkpoint");
+    let deleted = Tasks::parse(b"- [ ] 6. Checkpoint");
+    assert_eq!([reworded.find_started("3. Checkpoint"), deleted.find_started("3. Checkpoint")], [Some(0), None]);
+    assert_eq!(Tasks::parse(b"- [ ] 3. New\n- [-] 4. Checkpoint").find_started("3. Checkpoint"), Some(1));
+}
+
+#[test]
+fn a_task_with_steps_of_its_own_and_only_optional_tasks_under_it_is_work() {
+    let file = "- [ ] 1. Model\n  - Write it\n- [ ]* 1.1 Fuzz\n- [ ] 2. Tests\n  - [ ]* 2.1 More\n- [ ] 3. Wire\n";
+    assert_eq!((order(file), Tasks::parse(file.as_bytes()).progress()), ("1 1.1 2.1 3".into(), (0, 2)));
 }
 
 #[test]
@@ -67,6 +79,7 @@ fn a_group_follows_its_required_tasks() {
     assert_eq!(tasks.with_mark(&ticked, 2, Mark::NotStarted), file);
     assert!(tasks.with_mark(&ticked, 3, Mark::InProgress).starts_with(b"- [x] 1. G"));
     assert_eq!(Tasks::parse(b"- [x] G\n  - [ ] A\n  - [ ] B\n- [x] H\n  - [x] C\n  - [ ] D").progress(), (3, 4));
+    assert_eq!(Tasks::parse(b"- [x] G\n  - [ ] A\n  - [ ] B\n  - [x]* C").progress(), (3, 3));
 }
 
 #[test]

@@ -28,6 +28,22 @@ impl Session {
         Label { task: Some(task), ..self.bare_label(Some(call), None) }.to_text()
     }
 
+    /// The files that these writes to boxes changed. One by one, since a box that is put back leaves no trace. Blocks.
+    pub(super) fn task_lists(&self, boxes: &[ChangeSetId]) -> Result<HashSet<String>> {
+        let mut paths = HashSet::new();
+        for set in boxes {
+            paths.extend(self.services.store.changes(&[*set])?.into_iter().map(|change| change.path));
+        }
+        Ok(paths)
+    }
+
+    /// Whether tasks.md changed during a command of the task that is run as `call`. Blocks.
+    pub(crate) fn run_changed_list(&self, call: &str) -> Result<bool> {
+        let (work, boxes) = apart(self.log()?.0.iter().filter(|set| run_of(set) == Some(call)));
+        let lists = self.task_lists(&boxes)?;
+        Ok(self.services.store.changes(&work)?.iter().any(|change| lists.contains(&change.path)))
+    }
+
     /// Brings the boxes into line with the latest restore.
     pub(super) async fn settle_boxes(self: &Arc<Self>) -> Result<()> {
         let session = self.clone();

@@ -57,7 +57,7 @@ impl Session {
     pub(crate) fn follow_restore(self: &Arc<Self>, label: &str, task: &TaskLabel, stands: bool) {
         let mark = if stands { Mark::Completed } else { Mark::NotStarted };
         let choose = |tasks: &Tasks| {
-            tasks.find_started(&task.id).filter(|&index| tasks.list[index].mark != mark).map(|index| (index, mark))
+            tasks.find_run(&task.id).filter(|&index| tasks.list[index].mark != mark).map(|index| (index, mark))
         };
         live::touch();
         // The restore may have put the box right itself, or removed the spec.

@@ -111,7 +111,7 @@ fn tree(tasks: &Tasks, among: std::ops::Range<usize>, parent: Option<usize>) -> 
         KiroTask {
             task_id: task.id.clone(),
             markdown_status: status(task.mark),
-            is_leaf: task.leaf,
+            is_leaf: tasks.family(index).len() == 1,
             is_optional: task.optional,
             sub_tasks: tree(tasks, tasks.family(index), Some(index)),
         }

@@ -68,9 +68,12 @@ impl Turn {
         let (done, stopped) = (outcome.is_ok(), outcome.is_err() && self.cancel.is_cancelled());
         let problem =
             outcome.as_ref().err().filter(|_| !stopped).map(|why| wording::shortened(why, MOST_PROBLEM_BYTES));
-        // What the user has put in the box meanwhile stays.
-        let ending =
-            move |now| if done { Some(Mark::Completed) } else { (now == Mark::InProgress).then_some(task.mark) };
+        // What the user has put in the box meanwhile stays, unless the failed task's own command may have put it there.
+        let (session, call) = (self.session.clone(), view.id.clone());
+        let meddled = problem.is_some() && blocking(move || session.run_changed_list(&call)).await.unwrap_or_default();
+        let ending = move |now| {
+            if done { Some(Mark::Completed) } else { (now == Mark::InProgress || meddled).then_some(task.mark) }
+        };
         match self.mark(&view.id, TaskLabel { done, problem, ..label.clone() }, ending).await {
             Ok(tasks) => {
                 claim.report(tasks.progress());
@@ -189,6 +192,11 @@ fn assign(files: &Files<'_>, id: &str, room: usize) -> Result<Option<Assignment>
     let task = tasks.list[index].clone();
     for group in tasks.above(index).map(|group| &tasks.list[group]) {
         brief += &format!("\nYour task is part of {}\n{}", group.id, wording::shortened(&group.details, room / 4));
+    }
+    // A group is never run itself, so a step that only it lists would be ticked with nobody having done it.
+    let led = task.parent.filter(|group| group + 1 == index).map(|group| &tasks.list[group]);
+    if led.is_some_and(|group| !group.leaf && !group.details.is_empty()) {
+        brief += "\nYours is its group's first task. Also do those of the group's own steps that none of its tasks covers.\n";
     }
     let own = wording::shortened(&format!("{}\n{}", task.id, task.details), room);
     brief += &format!("\n<task>\n{}\n</task>\n\n{}", own.trim_end(), include_str!("briefs/task.md"));

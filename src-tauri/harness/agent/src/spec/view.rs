@@ -137,7 +137,7 @@ fn whole(files: &Files<'_>, runs: Vec<(String, TaskRun)>) -> Spec {
     let (requirements, live) = (requirements(files, &mut summary), live::of(&files.folder).unwrap_or_default());
     let trace = belay_specs::trace(&requirements, &tasks);
     let by_id: HashMap<&str, usize> = tasks.list.iter().map(|task| task.id.as_str()).zip(0..).collect();
-    let place = |id: &str| by_id.get(id).copied().or_else(|| tasks.find_started(id));
+    let place = |id: &str| by_id.get(id).copied().or_else(|| tasks.find_run(id));
     let mut runs: HashMap<_, _> = runs.into_iter().rev().filter_map(|(id, run)| Some((place(&id)?, run))).collect();
     let running: HashSet<usize> = live.running.iter().filter_map(|id| place(id)).collect();
 
