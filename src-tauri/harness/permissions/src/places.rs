@@ -16,6 +16,8 @@ pub struct Places {
     pub origin: Option<PathBuf>,
     /// Belay's own data, which is closed to tools.
     pub data: PathBuf,
+    /// Where a host keeps its credentials, which are closed to tools too.
+    pub credentials: Vec<PathBuf>,
     pub home: Option<PathBuf>,
     /// `~/.kiro`, or what replaces it.
     pub kiro_home: Option<PathBuf>,
@@ -40,6 +42,7 @@ impl Places {
             project: project.into(),
             origin: None,
             data: data.into(),
+            credentials: Vec::new(),
             kiro_home: chosen.or_else(|| Some(home.as_ref()?.join(".kiro"))),
             home,
             managed: Some(Path::new(managed).join("managed-settings.json")),
@@ -79,6 +82,7 @@ pub(crate) struct Layout {
     pub(crate) project: Folder,
     pub(crate) origin: Option<Folder>,
     pub(crate) data: Folder,
+    pub(crate) credentials: Vec<PathBuf>,
     pub(crate) home: Option<Folder>,
     pub(crate) kiro: Option<Folder>,
 }
@@ -89,6 +93,7 @@ impl Layout {
             project: Folder::new(&places.project),
             origin: places.origin.as_deref().map(Folder::new),
             data: Folder::new(&places.data),
+            credentials: places.credentials.clone(),
             home: places.home.as_deref().map(Folder::new),
             kiro: places.kiro_home.as_deref().map(Folder::new),
         }

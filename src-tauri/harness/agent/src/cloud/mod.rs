@@ -30,6 +30,8 @@ const HOME: &str = ".git/belay-home";
 pub(crate) struct Cloud {
     workspace: Workspace,
     record: PathBuf,
+    /// What the wall hides, less the folders around the clone.
+    credentials: Vec<PathBuf>,
 }
 
 impl Cloud {
@@ -42,18 +44,28 @@ impl Cloud {
         hidden.extend(home.iter().flat_map(|home| [".gitconfig", ".config/git"].map(|name| home.join(name))));
         hidden.extend(std::env::var_os("GIT_CONFIG_GLOBAL").map(PathBuf::from));
         hidden.extend(services.hosting.secrets().into_iter().chain([data.clone()]));
+        let credentials = hidden.iter().filter(|path| *path != data && !root.starts_with(path)).cloned().collect();
         let veiled = personal_folders(root, home.as_deref());
         let bounds = Sandbox { project: root.into(), hidden, veiled, ..Sandbox::default() };
         let host = services.environment.clone();
         let walled = host.walled(bounds, root.join(HOME));
         let workspace = Workspace { own: folder.join(OWN_REPOSITORY), clone: root.into(), host, walled };
-        Some(Self { workspace, record: folder.join(RECORD) })
+        Some(Self { workspace, record: folder.join(RECORD), credentials })
     }
 
     /// What every child of the session is started with.
     pub fn launchers(&self, services: &Services) -> (Environment, Arc<Servers>) {
         let walled = &self.workspace.walled;
         (walled.clone(), Arc::new(Servers::new(&services.data_folder, walled.clone())))
+    }
+}
+
+impl Services {
+    /// What no rule or approval opens to a session's tools, which run in the harness and so outside any wall.
+    pub(crate) fn credentials(&self, cloud: Option<&Cloud>) -> Vec<PathBuf> {
+        // A token may have come through a pipe.
+        let files = || self.hosting.secrets().into_iter().filter(|path| path.is_file()).collect();
+        cloud.map_or_else(files, |cloud| cloud.credentials.clone())
     }
 }
 

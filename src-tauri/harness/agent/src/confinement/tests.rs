@@ -33,6 +33,7 @@ impl World {
         let limits = Limits { file_bytes: 100_000, folder_files: 2000, free_bytes: 0, ..Limits::default() };
         let places = Places {
             origin: None,
+            credentials: Vec::new(),
             project: root.clone(),
             data: data.clone(),
             home: None,

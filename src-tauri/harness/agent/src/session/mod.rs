@@ -111,7 +111,9 @@ impl Session {
         let (choices, spend): (Choices, _) = services.journal.choices_and_spend(&record.id)?;
         let root = PathBuf::from(record.folder);
         let origin = record.worktree.map(|_| record.project.into());
-        let places = Places { origin, ..Places::new(&root, &services.data_folder) };
+        let cloud = Cloud::at(&root, &services);
+        let credentials = services.credentials(cloud.as_ref());
+        let places = Places { origin, credentials, ..Places::new(&root, &services.data_folder) };
         let policy = Policy::open(places.clone());
         policy.set_session_restrictions(choices.restrictions.clone());
         let state = State {
@@ -138,7 +140,6 @@ impl Session {
             clients: Vec::new(),
             unsaved: Vec::new(),
         };
-        let cloud = Cloud::at(&root, &services);
         let (environment, servers) = match &cloud {
             Some(cloud) => cloud.launchers(&services),
             None => (services.environment.clone(), services.mcp.clone()),

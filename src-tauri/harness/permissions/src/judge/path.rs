@@ -78,6 +78,11 @@ impl<'a> Judge<'a> {
         Some(match bar {
             Bar::Rule(entry) if entry.is_built_in() => {
                 let why = match entry.rule.text.capability {
+                    Capability::Filesystem
+                        if layout.data.relative(name).is_none() && !layout.credentials.is_empty() =>
+                    {
+                        "holds this host's credentials, which are closed to tools"
+                    }
                     Capability::Filesystem => "is in Belay's own data folder, which is closed to tools",
                     _ if entry.effect() == Effect::Deny => "holds rules or settings, which only the user may change",
                     _ => "can make programs run, so changing it always needs approval",

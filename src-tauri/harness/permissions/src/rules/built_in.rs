@@ -68,7 +68,7 @@ pub(super) fn rules(layout: &Layout) -> Vec<(RuleText, bool)> {
     let settings = settings.chain(in_kiro_home(&linked));
     let code = ["./.git", "**/.git", "./.vscode", "**/*.code-workspace"].map(String::from).into_iter();
     let code = code.chain(KIRO_CODE.iter().map(|name| format!("./.kiro/{name}"))).chain(in_kiro_home(KIRO_CODE));
-    vec![
+    let mut rules = vec![
         (data, false),
         (RuleText::new(Deny, FsWrite, settings), false),
         (RuleText::new(Ask, FsWrite, code), false),
@@ -76,5 +76,11 @@ pub(super) fn rules(layout: &Layout) -> Vec<(RuleText, bool)> {
         (RuleText::new(Allow, Shell, QUERIES.iter().copied()), true),
         (RuleText::new(Allow, Diagnostics, ["*"]), false),
         (RuleText::new(Allow, Context, ["*"]), false),
-    ]
+    ];
+    if !layout.credentials.is_empty() {
+        // A file tool runs in the harness, whose own variables are the rest of them.
+        let credentials = layout.credentials.iter().map(|path| literal(path)).chain(["/proc/**/environ".into()]);
+        rules.insert(1, (RuleText::new(Deny, Filesystem, credentials), false));
+    }
+    rules
 }

@@ -41,6 +41,7 @@ impl World {
         fs::create_dir_all(&root).unwrap();
         let places = Places {
             origin: None,
+            credentials: Vec::new(),
             project: root.clone(),
             data: home.join("data"),
             kiro_home: Some(home.join(".kiro")),

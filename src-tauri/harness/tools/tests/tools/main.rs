@@ -61,7 +61,15 @@ impl Project {
 
     fn policy(&self) -> Policy {
         let (project, data) = (self.root.clone(), self.root.join("belay-data"));
-        Policy::open(Places { origin: None, project, data, home: None, kiro_home: None, managed: None })
+        Policy::open(Places {
+            origin: None,
+            credentials: Vec::new(),
+            project,
+            data,
+            home: None,
+            kiro_home: None,
+            managed: None,
+        })
     }
 
     fn look(&self, tool: &str, arguments: Value) -> Result<Output, String> {

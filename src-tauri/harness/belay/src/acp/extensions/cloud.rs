@@ -15,8 +15,12 @@ super::routes! {
     SetUpCloud(setup) => link.session(&setup.session_id)?.set_up(setup.command, unattended()).map(|()| Empty {})?,
     DeliverCloud(delivery) => link.session(&delivery.session_id)?.deliver(delivery.branch, link.peer.clone()).await?,
     ListHosts(_) => Hosts { hosts: hosts::list()?, serving: link.agent.is_host() },
-    AddHost(new) => hosts::add(&new).await?,
+    AddHost(new) => {
+        link.refuse_guest(FailureCode::Invalid, "Hosts")?;
+        hosts::add(&new).await?
+    },
     RemoveHost(host) => {
+        link.refuse_guest(FailureCode::Invalid, "Hosts")?;
         link.relay.hang_up(&hosts::find(&host.name)?);
         hosts::remove(&host.name).map(|()| Empty {})?
     },

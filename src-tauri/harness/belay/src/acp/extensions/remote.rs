@@ -49,10 +49,16 @@ impl Link {
         self.sharing()?.state().await.map_err(Error::invalid)
     }
 
-    async fn change_key(&self, KeyChange { account, key, hold }: KeyChange) -> Result<(), Error> {
+    /// For what a paired device may use but not change.
+    pub(super) fn refuse_guest(&self, code: FailureCode, things: &str) -> Result<(), Error> {
         if matches!(self.standing, Standing::Guest(_)) {
-            return Err(Error::new(FailureCode::Key, "Keys are changed in the desktop app, on the machine itself."));
+            return Err(Error::new(code, format!("{things} are changed in the desktop app, on the machine itself.")));
         }
+        Ok(())
+    }
+
+    async fn change_key(&self, KeyChange { account, key, hold }: KeyChange) -> Result<(), Error> {
+        self.refuse_guest(FailureCode::Key, "Keys")?;
         let changed = match key {
             Some(key) if hold => {
                 belay_credentials::hold(&account, &key);

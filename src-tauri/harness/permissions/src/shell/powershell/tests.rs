@@ -15,6 +15,7 @@ fn expect(allowed: &[&str], verdict: Verdict, lines: &[&str]) {
     }
     let places = Places {
         origin: None,
+        credentials: Vec::new(),
         project: project.clone(),
         data: project.join("data"),
         home: None,
