@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use belay_protocol::{
-    ArrangeSession, Arrangement, ExportSession, LibraryQuery, SearchLibrary, SessionRef, SessionSummary, Speaker,
-    Status,
+    ArrangeSession, Arrangement, DeleteMeta, ExportSession, LibraryQuery, SearchLibrary, SessionRef, SessionSummary,
+    Speaker, Status,
 };
 use clap::{Args, Subcommand};
 use serde_json::{Value, json};
@@ -57,6 +57,9 @@ enum Action {
         /// Do not ask first
         #[arg(long, short)]
         yes: bool,
+        /// Even if its worktree or its clone on a host has work that is nowhere else
+        #[arg(long)]
+        discard_work: bool,
     },
 }
 
@@ -84,12 +87,13 @@ async fn act(harness: &Harness, options: &Options) -> Result<()> {
                 draw::harmless(export.markdown.trim_end())
             })
         }
-        Action::Delete { id, yes } => {
+        Action::Delete { id, yes, discard_work } => {
             let session = harness.find(id).await?;
             if !yes && !confirm(&session)? {
                 return Err(Failed::new("Nothing was deleted."));
             }
-            harness.rpc.request::<Value>("session/delete", json!({"sessionId": session.id})).await?;
+            let meta = json!({"belay": DeleteMeta { discard_work: *discard_work }});
+            harness.rpc.request::<Value>("session/delete", json!({"sessionId": session.id, "_meta": meta})).await?;
             show(options, json!(session), vec![Line::new(PLAIN, "Deleted ").then(&row(&session, false))], "")
         }
     }
