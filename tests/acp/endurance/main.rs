@@ -10,3 +10,4 @@ mod socket;
 mod world;
 
 mod fuzz;
+mod limits;

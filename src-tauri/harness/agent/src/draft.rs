@@ -68,6 +68,16 @@ impl Prompt {
         self.text.strip_prefix('!').filter(|line| self.typed && !line.starts_with('[')).map(str::trim)
     }
 
+    /// Refuses a text that is too long to go with its attachments.
+    pub(crate) fn has_room_for(&self, text: &str) -> Result<()> {
+        if text.len() + self.attached.len() > MOST_TEXT_BYTES {
+            return Err(Error::invalid(
+                "The prompt is larger than 4 MB. Save the text in a file, and name that instead.",
+            ));
+        }
+        Ok(())
+    }
+
     /// Its attachments, fit to be sent again.
     pub fn enclosures(&self) -> Vec<Enclosure> {
         let enclosure = |(Attachment { name, kind }, source): (&Attachment, &Source)| match source {
@@ -109,11 +119,7 @@ impl Session {
         } else if prompt.text.trim().is_empty() {
             return Err(Error::invalid("The prompt is empty."));
         }
-        if prompt.text.len() + prompt.attached.len() > MOST_TEXT_BYTES {
-            return Err(Error::invalid(
-                "The prompt is larger than 4 MB. Save the text in a file, and name that instead.",
-            ));
-        }
+        prompt.has_room_for(&prompt.text)?;
         Ok(prompt)
     }
 

@@ -4,6 +4,7 @@ mod acp;
 mod auth;
 mod chat;
 mod check;
+mod crowding;
 mod hosts;
 mod serve;
 mod sessions;

@@ -8,6 +8,7 @@ use agent_client_protocol::Lines;
 use futures::{Sink, SinkExt, Stream, StreamExt};
 
 use crate::acp::FAREWELL;
+use crate::crowding::screened;
 
 const MOST_LINE_BYTES: u64 = 64 << 20;
 
@@ -55,7 +56,7 @@ fn read_line(input: &mut impl BufRead) -> io::Result<Option<String>> {
         return Ok(Some("(a line longer than 64 MB)".to_owned()));
     }
     let line = str::from_utf8(&bytes).unwrap_or("(a line that is not UTF-8)");
-    Ok(Some(line.trim_start_matches('\u{feff}').trim().to_owned()))
+    Ok(Some(screened(line.trim_start_matches('\u{feff}').trim()).to_owned()))
 }
 
 fn write_lines(lines: &mpsc::Receiver<String>) -> io::Result<()> {

@@ -7,6 +7,9 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
+/// Room for a `packed-refs` of half a million refs.
+const MOST_BYTES: u64 = 64 << 20;
+
 /// Empty outside a repository.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Head {
@@ -52,5 +55,6 @@ fn read_head(dir: &Path) -> Option<Head> {
 
 fn line(path: &Path) -> Option<String> {
     // Opening a pipe would block.
-    path.is_file().then(|| fs::read_to_string(path).ok()).flatten().map(|text| text.trim_end().to_owned())
+    path.metadata().ok().filter(|found| found.is_file() && found.len() <= MOST_BYTES)?;
+    Some(fs::read_to_string(path).ok()?.trim_end().to_owned())
 }

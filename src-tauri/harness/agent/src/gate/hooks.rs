@@ -201,6 +201,9 @@ impl Said {
             }
             (Trigger::Stop, Ending::Exited(1)) => self.tell(hook, &format!("It failed. {words}")),
             (Trigger::Stop, _) => {}
+            (Trigger::PreToolUse | Trigger::PermissionRequest, Ending::Exited(0)) if outcome.answer.is_none() => {
+                self.block(hook, "It printed more than 16 MB, so its decision was not read.")
+            }
             (Trigger::PreToolUse | Trigger::PermissionRequest, Ending::Exited(0)) => self.hear_decision(hook, &printed),
             (_, Ending::Exited(0)) => self.tell(hook, &outcome.stdout),
             (_, Ending::Exited(2)) if can_block(hook.trigger) => self.block(hook, words),

@@ -57,6 +57,7 @@ impl Session {
             None => drop(state.queue.remove(index)),
             Some(text) => {
                 let queued = &mut state.queue[index];
+                queued.prompt.has_room_for(&text)?;
                 queued.held = false;
                 (queued.prompt.text, queued.after_turn) = (text, edit.after_turn.unwrap_or(queued.after_turn));
             }

@@ -24,6 +24,9 @@ enum Verdict {
 impl Session {
     /// Gives a new spec a name that no other has.
     pub(super) async fn name_new_spec(self: &std::sync::Arc<Self>, work: SpecWork) -> Result<SpecWork> {
+        if let SpecWork::Create { description: text, .. } | SpecWork::Write { feedback: Some(text), .. } = &work {
+            Prompt::default().has_room_for(text)?;
+        }
         let SpecWork::Create { description, workflow, name } = work else { return Ok(work) };
         if description.trim().is_empty() {
             return Err(Error::invalid("Describe the feature or the bug."));
@@ -33,7 +36,9 @@ impl Session {
             let project = session.project();
             let is_free = |name: &String| !project.home().join(name).exists();
             let name = match name.map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()) {
-                Some(name) if name.len() > MOST_NAME_BYTES => return Err(Error::invalid("That name is too long.")),
+                Some(name) if name.len() > MOST_NAME_BYTES => {
+                    return Err(Error::invalid(format!("A spec's name can have {MOST_NAME_BYTES} bytes at most.")));
+                }
                 Some(name) if !super::files::entries(&project.folder(&name)?).is_empty() => {
                     return Err(Error::invalid(format!("There is a spec {name} already. Choose another name.")));
                 }

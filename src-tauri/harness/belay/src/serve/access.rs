@@ -83,8 +83,9 @@ impl Token {
 /// Reads a token as an editor or a shell saves it. An error never quotes the file.
 pub fn read_token(file: &Path) -> Result<String, String> {
     let refuse = |problem: &str| format!("The token file {} {problem}.", file.display());
-    let text = std::fs::read_to_string(file).map_err(|cause| refuse(&format!("cannot be read: {cause}")))?;
-    let token = text.trim_start_matches('\u{feff}').trim();
+    let bytes = super::secret_file::read(file).map_err(|cause| refuse(&format!("cannot be read: {cause}")))?;
+    let text = String::from_utf8_lossy(&bytes);
+    let token = text.trim();
     if !token.bytes().all(|byte| byte.is_ascii_graphic()) {
         return Err(refuse("must hold one line of ASCII, with no spaces or comments"));
     }

@@ -4,6 +4,7 @@ mod access;
 mod pages;
 mod reach;
 mod routes;
+mod secret_file;
 mod server;
 mod sharing;
 mod socket;

@@ -16,6 +16,7 @@ use tokio_tungstenite::tungstenite;
 use super::access::Holder;
 use super::server::Site;
 use crate::acp::{self, FAREWELL};
+use crate::crowding::screened;
 
 const MOST_MESSAGE_BYTES: usize = 32 << 20;
 /// What may wait to be sent. It has room for the replay of a very long session.
@@ -79,7 +80,7 @@ async fn read(mut input: SplitStream<WebSocket>, mut received: futures::channel:
             Err(_) => return (close_code::AWAY, "The client answered no ping for a minute."),
             Ok(None | Some(Ok(Message::Close(_)))) => return LEFT,
             Ok(Some(Ok(Message::Text(text)))) => {
-                if !text.trim().is_empty() && received.send(text.as_str().to_owned()).await.is_err() {
+                if !text.trim().is_empty() && received.send(screened(text.as_str()).to_owned()).await.is_err() {
                     return LEFT;
                 }
             }

@@ -57,6 +57,5 @@ impl Tls {
 }
 
 fn read_pem(file: &Path) -> Result<Vec<u8>, String> {
-    let bytes = std::fs::read(file).map_err(|cause| format!("Cannot read {}: {cause}.", file.display()))?;
-    Ok(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).to_vec())
+    super::secret_file::read(file).map_err(|cause| format!("Cannot read {}: {cause}.", file.display()))
 }

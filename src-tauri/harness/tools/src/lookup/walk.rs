@@ -14,6 +14,8 @@ use super::Filter;
 use crate::target::{Target, slashed};
 use crate::{Result, fail};
 
+const MOST_RULES_BYTES: u64 = 4 << 20;
+
 pub(super) struct Walk<'a> {
     pub(super) start: &'a Target,
     pub(super) root: &'a Path,
@@ -132,8 +134,12 @@ impl Unread {
 /// The walker opens any `.gitignore`, and a cloned one can be a link to `/dev/zero` or to the harness's own input.
 fn unreadable_rules(folder: &Path) -> Option<String> {
     let rules = folder.join(".gitignore");
-    let is_stream = rules.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir());
-    is_stream.then(|| format!("{} is a pipe or device", rules.display()))
+    let problem = match rules.metadata().ok()? {
+        found if !found.is_file() && !found.is_dir() => "a pipe or device",
+        found if found.is_file() && found.len() > MOST_RULES_BYTES => "larger than 4 MB",
+        _ => return None,
+    };
+    Some(format!("{} is {problem}", rules.display()))
 }
 
 fn is_folder(entry: &DirEntry) -> bool {
