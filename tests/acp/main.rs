@@ -8,6 +8,7 @@ mod client;
 mod cloud;
 mod commands;
 mod compaction;
+mod composing;
 mod connecting;
 mod crashes;
 mod editors;
@@ -21,6 +22,7 @@ mod mcp;
 mod permissions;
 mod protocol;
 mod restore;
+mod review;
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod serve;

@@ -1,10 +1,5 @@
 //! What the user and the agent say to each other besides prompts: steering, attachments, plans, questions and titles.
 
-#[path = "composing.rs"]
-mod composing;
-#[path = "review.rs"]
-mod review;
-
 use scripted_model::{Gate, Reply};
 use serde_json::{Value, json};
 

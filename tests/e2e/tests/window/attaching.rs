@@ -1,10 +1,5 @@
 //! Mentioned, dropped and pasted attachments.
 
-#[path = "composing.rs"]
-mod composing;
-#[path = "reviewing.rs"]
-mod reviewing;
-
 use e2e::isolated;
 use scripted_model::{Reply, ScriptedModel};
 

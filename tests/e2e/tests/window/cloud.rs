@@ -25,7 +25,11 @@ fn add_a_host_start_a_session_there_quit_and_find_it_delivered() {
         // This computer has no model of its own.
         let app = App::start(desktop, &[], &[]);
         app.part(SESSIONS).click("New cloud session");
-        app.part(DIALOG).fill("Address", &host.address).fill("Token", "wrong").fill("Name", "workshop").click("Connect");
+        app.part(DIALOG)
+            .fill("Address", &host.address)
+            .fill("Token", "wrong")
+            .fill("Name", "workshop")
+            .click("Connect");
         app.part(DIALOG).shows("workshop refused the token");
         app.screenshot("cloud-add-host");
         app.part(DIALOG).fill("Token", Host::TOKEN).click("Connect").shows("New cloud session");
