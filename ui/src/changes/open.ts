@@ -6,5 +6,5 @@ import type { Session } from "../state/session.svelte";
 
 /** Of the whole session, unless `review` says otherwise. */
 export function openReview(app: App, session: Session, review: Partial<Review> = {}): void {
-  app.dialog = { kind: "review", session, review: { title: "", files: [], over: {}, ...review } };
+  app.dialog = { kind: "review", session, review: { title: "", over: {}, ...review } };
 }

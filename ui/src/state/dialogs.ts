@@ -1,18 +1,15 @@
 // The modal dialogs, each with what it is about. At most one is open.
 
-import type { ChangedFile, ChangeRef, RemoteHost, RestoreRequest } from "../protocol/generated";
+import type { ChangeRef, RemoteHost, RestoreRequest } from "../protocol/generated";
 import type { LibraryDialog } from "../sidebar/actions";
 import type { Checkpoint } from "../timeline/rows";
 import type { Session } from "./session.svelte";
 
 /** What a restore takes back. */
-export type Target = Pick<RestoreRequest, "checkpointId" | "scope" | "restoreId" | "path" | "toolCallId">;
+export type Target = Pick<RestoreRequest, "checkpointId" | "scope" | "restoreId" | "path" | "hunk" | "toolCallId">;
 
 export interface Review {
   title: string;
-  files: ChangedFile[];
-  /** How many more files changed than are listed. */
-  unlisted?: number;
   /** One call or one turn; with neither, the session. */
   over: Pick<ChangeRef, "checkpointId" | "toolCallId">;
   first?: string;
