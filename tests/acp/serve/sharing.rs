@@ -76,7 +76,13 @@ fn a_device_works_with_the_owner_s_key_but_cannot_pair_others_or_change_keys() {
     let link = invite(&mut world, &address);
     let (input, lines) = socket::open(link.request_with(&as_page(&sign_in(&link, TUNNEL).1)));
     let mut phone = world.setup.introduce(Client::over(input, lines, Process(None), None));
-    for (method, params) in [("sharing/invite", json!({})), ("key/change", json!({"account": "a", "key": "b"}))] {
+    let host = json!({"address": world.model.base_url(), "name": "", "token": "t", "tunnel": false});
+    for (method, params) in [
+        ("sharing/invite", json!({})),
+        ("key/change", json!({"account": "a", "key": "b"})),
+        ("hosts/add", host),
+        ("hosts/remove", json!({"name": "a"})),
+    ] {
         let refusal = phone.request(&format!("_belay/{method}"), params).unwrap_err();
         assert!(refusal["message"].as_str().unwrap().contains("desktop app"), "{refusal}");
     }

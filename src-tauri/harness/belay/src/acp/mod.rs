@@ -149,8 +149,16 @@ impl Link {
     /// A client that acts on a session hears from it afterwards.
     fn session(&self, id: &str) -> Result<Arc<Session>> {
         let session = self.agent.session(id)?;
-        session.inform(self.peer.clone());
+        self.follow(&session);
         Ok(session)
+    }
+
+    fn follow(&self, session: &Session) {
+        session.inform(self.peer.clone());
+        if let Standing::Guest(owner) = &self.standing {
+            // The app must know of all work that quitting it would stop.
+            session.inform(owner.clone());
+        }
     }
 }
 

@@ -13,7 +13,7 @@ super::routes! {
     WatchSpecs(watch) => SpecRevision { revision: link.session(&watch.session_id)?.watch_specs(watch).await? },
     StartSpecWork(start) => {
         let session = link.agent.session(&start.session_id).map_err(Error::withdrawing_prompt)?;
-        session.inform(link.peer.clone());
+        link.follow(&session);
         session.begin_turn(link.peer.clone())?.run_spec(start.work).await.map(|_| Empty {})?
     },
     ResolveSpecSession(wanted) => SessionRef { session_id: link.agent.spec_session(&wanted)?.id().to_owned() },
