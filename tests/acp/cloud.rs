@@ -6,7 +6,7 @@ use forge::{Forge, Host};
 use scripted_model::{Gate, Reply, ScriptedModel};
 use serde_json::{Value, json};
 
-use crate::world::{World, eventually, shell, write};
+use crate::world::{World, eventually, read, shell, write};
 
 const TASK: &str = "Add a greeting";
 
@@ -211,6 +211,43 @@ fn no_child_of_a_cloud_session_sees_a_credential_or_another_clone() {
         assert!(seen().contains("README.md:Widgets"), "{name}");
     }
     assert!(!cloud.host.home.join(".git-credentials").exists());
+}
+
+#[test]
+fn no_approval_opens_the_hosts_credentials_to_a_file_tool() {
+    let mut cloud = Cloud::new(&[]);
+    let (token, settings) = (cloud.host.home.join("token"), cloud.host.home.join(".gitconfig"));
+    let (token, settings) = (token.to_str().unwrap(), settings.to_str().unwrap());
+    cloud.script([read(token), read("link"), read("/proc/self/environ"), write(settings, "[core]\n")]);
+    cloud.start(json!({"setup": format!("ln -s {token} link"), "prompt": TASK, "hold": true}));
+    cloud.settled();
+    let results = cloud.results();
+    assert!(results.len() == 4 && results.iter().all(|text| text.contains("closed to tools")), "{results:?}");
+
+    // Nor to an ordinary session that is served from the folder with the token.
+    let link = crate::socket::Link { address: cloud.host.address[7..].into(), token: Host::TOKEN.into() };
+    let (mut client, folder) = (cloud.here.setup.introduce(crate::client::Client::connect(&link)), &cloud.here.root);
+    let id = client.request("session/new", json!({"cwd": folder, "mcpServers": []})).unwrap()["sessionId"].take();
+    cloud.script([read(token)]);
+    client.request("session/prompt", json!({"sessionId": id, "prompt": [{"type": "text", "text": "go"}]})).unwrap();
+    assert!(cloud.results()[0].contains("closed to tools"), "{:?}", cloud.results());
+}
+
+#[test]
+fn deleting_a_session_loses_undelivered_work_only_when_told_to() {
+    let mut cloud = Cloud::new(&[]);
+    cloud.script([write("new.txt", "a\n"), shell("echo More >> README.md")]);
+    cloud.start(json!({"prompt": TASK, "hold": true}));
+    cloud.settled();
+    says(&cloud.here.call("session/delete", json!({})).unwrap_err(), r#"would be lost: "README.md", "new.txt""#);
+
+    // A push that fails leaves the work committed, and no more delivered than before.
+    cloud.forge.state().read_only = true;
+    cloud.here.call("_belay/cloud/deliver", json!({})).unwrap_err();
+    says(&cloud.here.call("session/delete", json!({})).unwrap_err(), "never delivered");
+    assert_eq!(cloud.clones(), 1);
+    cloud.here.call("session/delete", json!({"_meta": {"belay": {"discardWork": true}}})).unwrap();
+    assert_eq!(cloud.clones(), 0);
 }
 
 #[test]

@@ -1,9 +1,9 @@
-<!-- Asks before deleting a session, and first looks for work that only its worktree has. -->
+<!-- Asks before deleting a session, and first looks for work that only its worktree or its clone has. -->
 <script lang="ts">
   import { onMount } from "svelte";
   import Banner from "../parts/Banner.svelte";
   import Confirm from "../parts/Confirm.svelte";
-  import { call } from "../protocol/client";
+  import { call, failureOf } from "../protocol/client";
   import type { WorktreeStatus } from "../protocol/generated";
   import { useApp } from "../state/context";
   import { Task } from "../state/task.svelte";
@@ -15,14 +15,18 @@
   const MOST_NAMED = 6;
   const looking = new Task();
   let status = $state.raw<WorktreeStatus | null>(null);
+  /** The host has refused once, and named the work that was never delivered. */
+  let undelivered = $state(false);
 
   const goes = $derived(!!listed.worktree && !status?.shared);
   const unmerged = $derived(goes ? (status?.unmergedCount ?? 0) : 0);
-  const warned = $derived(unmerged > 0 || looking.problem !== null);
+  const warned = $derived(unmerged > 0 || looking.problem !== null || undelivered);
   const files = $derived(
     goes
       ? "So will its worktree. The project’s files, and any commits on its branch, stay."
-      : "Your files stay as they are.",
+      : listed.cloud
+        ? "So will its clone on the host, unless another session uses it. What was delivered stays."
+        : "Your files stay as they are.",
   );
 
   onMount(() => {
@@ -41,6 +45,7 @@
     } catch (error) {
       // It may have done more work since the look.
       if (listed.worktree) void look();
+      if (listed.cloud && failureOf(error)?.code === "invalid") undelivered = true;
       throw error;
     }
   }

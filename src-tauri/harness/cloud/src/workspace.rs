@@ -62,8 +62,14 @@ impl Workspace {
     /// The files that git neither tracks nor ignores.
     pub async fn new_files(&self) -> Result<Vec<Vec<u8>>> {
         let listed = self.inside().bytes(&["ls-files", "-z", "--others", "--exclude-standard"]).await;
-        let listed = listed.map_err(not_committed)?;
-        Ok(listed.split(|&byte| byte == 0).filter(|name| !name.is_empty()).map(<[u8]>::to_vec).collect())
+        Ok(names(&listed.map_err(not_committed)?))
+    }
+
+    /// The files that are not as in `commit`, new ones included.
+    pub async fn changed_since(&self, commit: &str) -> Result<Vec<Vec<u8>>> {
+        let listed = self.inside().bytes(&["diff", "-z", "--name-only", "--no-renames", commit, "--"]).await;
+        let listed = listed.map_err(|error| error.message)?;
+        Ok([names(&listed), self.new_files().await?].concat())
     }
 
     /// Commits the tracked files' changes and `new_files`, if that changes anything. Returns the clone's last commit.
@@ -115,6 +121,10 @@ impl Workspace {
             .limit(TIME_LIMIT)
             .variable("GIT_CONFIG_PARAMETERS", "'core.hooksPath=/dev/null' 'core.fsmonitor=false' 'gc.auto=0'")
     }
+}
+
+fn names(listed: &[u8]) -> Vec<Vec<u8>> {
+    listed.split(|&byte| byte == 0).filter(|name| !name.is_empty()).map(<[u8]>::to_vec).collect()
 }
 
 fn not_committed(error: GitError) -> String {

@@ -9,7 +9,7 @@ use belay_agent::{Client, Error, Session};
 use belay_protocol::{DeleteMeta, FailureCode, NewSessionMeta, OpenedMeta, RuleScope, StopCause};
 use serde::Deserialize;
 
-use super::{Link, Refusal, Result, Standing, from_meta, mcp, meta, prompt, updates};
+use super::{Link, Refusal, Result, from_meta, mcp, meta, prompt, updates};
 
 impl Link {
     pub(super) async fn new_session(self, request: NewSessionRequest) -> Result<NewSessionResponse> {
@@ -65,6 +65,9 @@ impl Link {
 
     pub(super) async fn delete(self, request: DeleteSessionRequest) -> Result<DeleteSessionResponse> {
         let DeleteMeta { discard_work } = from_meta(request.meta.as_ref());
+        if !discard_work {
+            self.agent.check_delivered(&request.session_id.0).await?;
+        }
         self.agent.delete_with_worktree(&request.session_id.0, discard_work).await?;
         Ok(DeleteSessionResponse::new())
     }
@@ -95,12 +98,8 @@ impl Link {
     ) -> Result<impl Future<Output = Result<PromptResponse>> + use<>> {
         let draft = prompt::read(request.prompt, !self.peer.takes_events()).map_err(Error::withdrawing_prompt)?;
         let session = self.agent.session(&request.session_id.0).map_err(Error::withdrawing_prompt)?;
-        session.inform(self.peer.clone());
+        self.follow(&session);
         let turn = session.begin_turn(self.peer.clone())?;
-        if let Standing::Guest(owner) = &self.standing {
-            // The app must know of all work that quitting it would stop.
-            session.inform(owner.clone());
-        }
         self.peer.set_prompting(session.id(), true);
         Ok(async move {
             let on_withdrawal = async {
