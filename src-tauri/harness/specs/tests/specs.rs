@@ -1,4 +1,5 @@
 //! Checklists as people write them, and the laws of editing one.
+#![cfg(test)]
 
 use belay_specs::{Mark, Tasks, Workflow, name_for, requirements, trace};
 use proptest::prelude::*;
