@@ -1,5 +1,6 @@
 //! Just past each limit and far past it, under a cap on memory and processor time, Belay names the limit and goes on.
 
+use std::cell::RefCell;
 use std::fs::{self, File};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -124,6 +125,28 @@ fn calls_past_a_limit_tell_the_model_which() {
             names(&world.turn("go", [call])[0], limit);
         }
     }
+}
+
+#[test]
+fn a_list_without_end_fails_its_server_and_is_named_as_the_cause() {
+    const SERVER: &str = r#"
+import json, sys
+for line in sys.stdin:
+    asked = json.loads(line)
+    if "id" in asked:
+        about = {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": {"name": "a", "version": "1"}}
+        result = about if asked["method"] == "initialize" else {"tools": [], "nextCursor": str(asked["id"])}
+        print(json.dumps({"jsonrpc": "2.0", "id": asked["id"], "result": result}), flush=True)
+"#;
+    let mut world = capped();
+    let servers =
+        json!({"mcpServers": {"a": {"command": "python3", "args": ["-c", SERVER], "versionNegotiation": "legacy"}}});
+    fs::write(file(&world, "../.kiro/settings/mcp.json", 0), servers.to_string()).unwrap();
+    world.session = world.new_session();
+    let world = RefCell::new(world);
+    let server = || world.borrow_mut().call("_belay/mcp/list", json!({})).unwrap()["servers"][0].clone();
+    eventually(|| server()["state"] == "failed");
+    names(server()["error"].as_str().unwrap(), "200 pages");
 }
 
 #[test]

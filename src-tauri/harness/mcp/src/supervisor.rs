@@ -80,11 +80,12 @@ async fn live(shared: &Shared, attempt: &watch::Receiver<()>, process: &mut Opti
     let limit = shared.entry.timeout;
     let start = async {
         let connection = connection::open(shared, process).await?;
-        Ok((catalogue::fetch(&connection).await?, Arc::new(connection)))
+        Ok((catalogue::fetch(&connection).await, Arc::new(connection)))
     };
     let (catalogue, connection) = match timeout(limit, start).await {
-        Ok(Ok(started)) => started,
-        Ok(Err(failure)) => return timeout(LAST_WORDS, exit(process)).await.unwrap_or(failure),
+        Ok(Ok((Ok(catalogue), connection))) => (catalogue, connection),
+        // The connection is still open here. Closing it would end the server, and that would be taken for the cause.
+        Ok(Ok((Err(failure), _)) | Err(failure)) => return timeout(LAST_WORDS, exit(process)).await.unwrap_or(failure),
         Err(_) => return format!("It did not start within {limit:?}. The entry's timeout sets that limit.").into(),
     };
     let catalogue = remember(shared, catalogue).await;
