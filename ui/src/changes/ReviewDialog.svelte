@@ -109,7 +109,7 @@
         <span class="soft clip">Took back {reviewing.taken.what}</span>
         <button class="button" onclick={() => reviewing.bringBack()}><Icon name="redo" size={13} />Redo</button>
       {:else}
-        <span class="detail clip">
+        <span class="detail">
           Click a line’s number to comment. J and K step through files, N and P through changes.
         </span>
       {/if}

@@ -12,6 +12,7 @@
   import type { Session } from "../state/session.svelte";
   import { baseName } from "../text/format";
   import FindBar from "../timeline/FindBar.svelte";
+  import Branch from "./Branch.svelte";
   import CoverageBadge from "./CoverageBadge.svelte";
   import Jobs from "./Jobs.svelte";
   import TourHint from "./TourHint.svelte";
@@ -79,7 +80,7 @@
         </button>
       {/if}
       <h1 class="clip">{session.name}</h1>
-      <span class="folder detail clip" title={session.folder}>{baseName(session.folder)}</span>
+      <span class="folder detail clip" title={session.folder}>{baseName(session.folder)} <Branch {session} /></span>
       {#if host}<span class="pill tone-accent" title="It runs on the host {host}">{host}</span>{/if}
       {#if session.tour}<span class="pill tone-accent">Recording</span>{/if}
       <span class="grow"></span>

@@ -19,7 +19,9 @@
     if (!preview.plan) return null;
     if (undo)
       return `Takes what was last brought back out of ${project}. The worktree keeps it, and your edits are kept.`;
-    if (preview.plan.files.length === 0) return `${project} already has everything that changed in this worktree.`;
+    const { files, notes } = preview.plan;
+    if (files.length === 0 && notes.length > 0) return `Nothing is left that can be merged into ${project}.`;
+    if (files.length === 0) return `${project} already has everything that changed in this worktree.`;
     return `Merges what changed in the worktree into ${project}. Your edits there are kept, and you can undo this.`;
   });
 </script>

@@ -94,8 +94,11 @@ fn a_worktrees_work_is_previewed_brought_back_undone_and_not_lost_unawares() {
         let app = start(desktop, &model, &["storefront"]);
         app.part(SESSIONS).click("Start a worktree of storefront");
         app.part(DIALOG).shows("needs a git repository").click("Cancel");
-        let commit = "git init -q && git add -A && git -c user.name=T -c user.email=t@example.com commit -qm first";
+        let commit =
+            "git init -qb trunk && git add -A && git -c user.name=T -c user.email=t@example.com commit -qm first";
         run(&project.0, "sh", &["-c", commit]);
+        app.reload();
+        app.part(HEADER).shows("storefront · trunk");
 
         app.part(SESSIONS).click("Start a worktree of storefront");
         app.part(DIALOG).fill("Set-up command", "mkdir deps && cat .env");
