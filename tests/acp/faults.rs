@@ -53,7 +53,9 @@ fn date_forward(path: &Path) {
     rusqlite::Connection::open(path).unwrap().pragma_update(None, "user_version", 99).unwrap();
 }
 
-const SPOILERS: [(fn(&Path), &str); 2] = [(damage, "is damaged"), (date_forward, "newer")];
+type Spoiler = fn(&Path);
+
+const SPOILERS: [(Spoiler, &str); 2] = [(damage, "is damaged"), (date_forward, "newer")];
 
 #[test]
 fn a_damaged_or_newer_journal_is_named_and_left_as_it_is() {

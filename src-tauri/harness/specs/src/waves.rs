@@ -33,8 +33,8 @@ impl Tasks {
 pub fn read_graph(lines: &[Line<'_>], tasks: &mut Tasks) {
     let blocks = lines.chunk_by(|_, next| next.kind == Kind::Code).filter(|block| block[0].kind == Kind::Opening);
     let text = |block: &[Line<'_>]| block[1..].iter().map(|line| format!("{}\n", line.text)).collect::<String>();
-    let graphs = blocks.map(|block| (block[0].number, text(block))).filter(|(_, json)| json.contains("\"waves\""));
-    let Some((line, json)) = graphs.last() else { return };
+    let mut graphs = blocks.map(|block| (block[0].number, text(block))).filter(|(_, json)| json.contains("\"waves\""));
+    let Some((line, json)) = graphs.next_back() else { return };
     match waves(&json, tasks) {
         Ok(graph) => tasks.graph = graph,
         Err(cause) => {

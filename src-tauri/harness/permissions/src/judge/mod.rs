@@ -161,7 +161,13 @@ impl<'a> Judge<'a> {
                 sandboxed = !self.findings.is_empty() || !(self.is_vouched_for || read_only) || self.requires_sandbox();
                 self.findings.clear();
             }
-            Mode::Autopilot { sandbox: Err(why) } if is_confinable => note = Some(why),
+            Mode::Autopilot { sandbox: Err(why) } if is_confinable => {
+                note = Some(why);
+                if self.findings.is_empty() && !read_only && self.requires_sandbox() {
+                    let reason = "Your settings keep commands in the sandbox, and there is none.".to_owned();
+                    self.find(Part::new(Verdict::Ask, Shell, "", reason), false);
+                }
+            }
             _ => {}
         }
         let mut parts: Vec<_> = self.findings.into_iter().map(|finding| finding.part).collect();

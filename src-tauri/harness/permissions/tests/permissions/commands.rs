@@ -366,3 +366,11 @@ fn what_find_hands_to_a_program_counts_as_read() {
     assert_eq!(world.run_in(&AUTOPILOT, "find .. -type f -exec cat {} +").verdict, Ask);
     assert_eq!(world.run_in(&AUTOPILOT, "find . -type f -exec cat {} +").verdict, Allow);
 }
+
+#[test]
+fn an_allowed_command_asks_when_the_sandbox_that_must_hold_it_is_missing() {
+    let (world, none) = (World::new().allowing("make *"), Mode::Autopilot { sandbox: Err("No bubblewrap.".into()) });
+    assert_eq!(world.run_in(&none, "make").verdict, Allow);
+    world.save(".kiro/settings/sandbox.json", r#"{"enabled": true}"#);
+    assert_eq!([world.run_in(&none, "make").verdict, world.run_in(&none, "pwd").verdict], [Ask, Allow]);
+}
