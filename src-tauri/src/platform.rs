@@ -20,6 +20,22 @@ pub fn has_tray() -> bool {
     true
 }
 
+/// WebKitGTK blinks the caret for ever, and draws the window again each time. With blinking switched off it spins a
+/// timer instead, so the blink is made days long. Call it on the main thread.
+#[cfg(target_os = "linux")]
+pub fn steady_caret() {
+    use gtk::prelude::GtkSettingsExt;
+
+    const BLINK_MILLISECONDS: i32 = 1_000_000_000;
+    if let Some(settings) = gtk::Settings::default() {
+        settings.set_gtk_cursor_blink(true);
+        settings.set_gtk_cursor_blink_time(BLINK_MILLISECONDS);
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn steady_caret() {}
+
 /// Windows would open a console for a console program that a windowed one starts.
 #[cfg(windows)]
 pub fn hide_console(command: &mut Command) {

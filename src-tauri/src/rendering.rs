@@ -43,7 +43,7 @@ impl Rendering {
         let safe = cfg!(target_os = "linux") && (asked_for_safety || retrying);
         // With NVIDIA's driver the page can run and still show nothing, which nobody but the user could notice.
         let nvidia = cfg!(target_os = "linux") && Path::new("/proc/driver/nvidia/version").exists();
-        let wanted = [(NO_SHARED_BUFFERS, safe || nvidia), (NO_COMPOSITING, safe)];
+        let wanted = [(NO_SHARED_BUFFERS, safe || nvidia || lacks_graphics_card()), (NO_COMPOSITING, safe)];
         let unset = wanted.into_iter().filter(|(name, wanted)| *wanted && std::env::var_os(name).is_none());
         for name in SET.get_or_init(|| unset.map(|(name, _)| name).collect()) {
             #[expect(unsafe_code, reason = "WebKit has no other switch for this")]
@@ -58,6 +58,12 @@ impl Rendering {
     fn leave_mark(&self) {
         self.mark.as_ref().map(|mark| std::fs::write(mark, "")).transpose().or_log("mark the window's start");
     }
+}
+
+/// Then the processor would imitate one, and draw the whole window again for each change, however small.
+fn lacks_graphics_card() -> bool {
+    let devices = || std::fs::read_dir("/dev/dri").into_iter().flatten().flatten();
+    cfg!(target_os = "linux") && !devices().any(|device| device.file_name().to_string_lossy().starts_with("render"))
 }
 
 /// Whether this system has a safer way to draw than the one in use.

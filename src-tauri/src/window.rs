@@ -19,7 +19,7 @@ use crate::logs::OrLog;
 use crate::notices::Attention;
 use crate::preferences::{self, Preferences};
 use crate::relay::{Dragged, HostMessage, Relay};
-use crate::{quit, tray};
+use crate::{platform, quit, tray};
 
 const LABEL: &str = "main";
 /// The page's own backgrounds, shown until it has drawn.
@@ -35,6 +35,7 @@ pub fn memory(data_folder: Option<&Path>) -> TauriPlugin<Wry> {
 }
 
 pub fn create(app: &AppHandle, data_folder: Option<PathBuf>, preferences: &Preferences) -> tauri::Result<()> {
+    platform::steady_caret();
     let mut builder = WebviewWindowBuilder::new(app, LABEL, WebviewUrl::default())
         .title("Belay")
         .inner_size(1400.0, 860.0)

@@ -15,8 +15,8 @@ use tokio::time::Instant;
 
 /// Far more than the replay of a long session.
 const BACKLOG_BYTES: usize = 256 << 20;
-/// A stream is handed over about once a frame.
-const PACE: Duration = Duration::from_millis(12);
+/// A stream is handed over often enough to look steady, and leaves most frames to typing and scrolling.
+const PACE: Duration = Duration::from_millis(40);
 /// An empty batch ends a wait before the webview could time it out.
 const LONGEST_WAIT: Duration = Duration::from_secs(25);
 
