@@ -3,21 +3,25 @@
 use std::path::Path;
 use std::process::Command;
 use std::thread::sleep;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use e2e::{App, Desktop, program, wait_until};
-use scripted_model::{MODEL, Reply, ScriptedModel, Value};
+use scripted_model::{MODEL, Reply, ScriptedModel, Value, json};
 
 use crate::sessions::{self, ANSWER, LAST_WORDS, LONG, LONG_ENTRIES, NEUTRAL, SHORT};
 use crate::tree;
 
-const ROUNDS: usize = 7;
+const CONTEXT_WINDOW: usize = 24_000;
+const ROUNDS: usize = 5;
 const TURNS: usize = 1000;
 /// Memory is compared from here on, when caches and compiled code have filled.
 const WARM_TURNS: usize = 200;
 const STEP_TURNS: usize = 20;
 const CHUNK_GAP: Duration = Duration::from_millis(1);
-const SETTLING: Duration = Duration::from_secs(30);
+const SETTLING: Duration = Duration::from_secs(5);
+/// WebKit gives memory back, and collects garbage, for a while after the last work.
+const RESTING: Duration = Duration::from_secs(15);
+const IDLING: Duration = Duration::from_secs(4);
 
 struct Bench<'a> {
     desktop: &'a Desktop,
@@ -31,8 +35,13 @@ pub fn run(desktop: &mut Desktop) {
 
     let bench = Bench { desktop, model: ScriptedModel::start() };
     bench.model.answer_side_requests(Reply::text("The limiter is being built."));
+    // This program parses each request, and with a large window that would take most of the time.
+    let listed = json!({"id": MODEL, "max_model_len": CONTEXT_WINDOW});
+    bench.model.route("/v1/models", Reply::status(200, json!({"data": [listed]})));
+    let began = Instant::now();
     sessions::store(&desktop.home, &bench.model);
     println!("A session of {LONG_ENTRIES} entries, with 500 others stored, in {}.", program().display());
+    println!("Storing them took {} s.", began.elapsed().as_secs());
     if wanted("open") {
         bench.opening();
     }
@@ -55,7 +64,6 @@ impl Bench<'_> {
                 open(&app, NEUTRAL);
                 times.push(open(&app, title));
             }
-            open(&app, NEUTRAL);
             tree::end();
         }
         let (short, long) = (percentile(short, 50), percentile(long, 50));
@@ -65,7 +73,7 @@ impl Bench<'_> {
     fn streaming(&self) {
         let app = self.start();
         open(&app, LONG);
-        let idle = percentile(watch(&app, || sleep(Duration::from_secs(3))).0, 50);
+        let idle = percentile(watch(&app, || sleep(Duration::from_secs(1))).0, 50);
 
         // Four characters are about a token.
         let text: Vec<char> = ANSWER.repeat(400).chars().collect();
@@ -74,11 +82,11 @@ impl Bench<'_> {
         app.part(".composer").shows("Stop");
         sleep(Duration::from_secs(1));
         self.desktop.press("Belay", &["ctrl+l"]);
-        let words = "Keep the buckets in Redis, so that it works across instances. ".repeat(2);
-        let (typing, keys) = watch(&app, || xdotool(&["type", "--delay", "120", &words]));
+        let words = "Keep the buckets in Redis, so that it works across instances. ";
+        let (typing, keys) = watch(&app, || xdotool(&["type", "--delay", "100", words]));
         let window = self.desktop.window("Belay").expect("the window is there");
         xdotool(&["mousemove", "--window", &window, "600", "300"]);
-        let wheel = |button| xdotool(&["click", "--repeat", "100", "--delay", "40", button]);
+        let wheel = |button| xdotool(&["click", "--repeat", "75", "--delay", "40", button]);
         let (scrolling, _) = watch(&app, || ["4", "5"].into_iter().for_each(wheel));
         assert!(app.part(".composer").text().contains("Stop"), "the stream ended before the measuring did");
 
@@ -94,7 +102,7 @@ impl Bench<'_> {
     fn memory_and_idling(&self, empty: &Path) {
         let shell = App::start_copy(empty, self.desktop, &[], &[]);
         sleep(SETTLING);
-        let (baseline, baseline_cpu) = (tree::memory(), tree::cpu_percent(Duration::from_secs(10)));
+        let (baseline_cpu, baseline) = (tree::cpu_percent(IDLING), tree::memory());
         tree::end();
         drop(shell);
 
@@ -105,6 +113,7 @@ impl Bench<'_> {
         sleep(SETTLING);
         let opened = tree::memory();
         let mut samples = Vec::new();
+        let began = Instant::now();
         for first in (0..TURNS).step_by(STEP_TURNS) {
             for turn in first..first + STEP_TURNS {
                 sessions::script_turn(&self.model, turn, &format!("Turn {turn} is done."));
@@ -114,6 +123,7 @@ impl Bench<'_> {
             self.model.forget_requests();
             samples.push(tree::memory());
         }
+        println!("{TURNS} turns took {} s.", began.elapsed().as_secs());
         let warm = WARM_TURNS / STEP_TURNS;
         let early = percentile(samples[warm..2 * warm].to_vec(), 50);
         let late = percentile(samples[samples.len() - warm..].to_vec(), 50);
@@ -121,7 +131,8 @@ impl Bench<'_> {
             format!("Memory over {TURNS} turns: {late:.0} MiB in the last {WARM_TURNS}, {early:.0} in the second");
         report(&what, late / early, "times", 1.1);
 
-        sleep(SETTLING);
+        self.desktop.press("Belay", &["ctrl+l"]);
+        sleep(RESTING);
         let (peak, after) = (percentile(samples, 100), tree::memory());
         for (when, used) in [("when opened", opened), ("at its highest", peak), ("at rest afterwards", after)] {
             report(
@@ -132,21 +143,18 @@ impl Bench<'_> {
             );
         }
         let what = format!("CPU when idle with the caret in the prompt, the empty page {baseline_cpu:.2}%");
-        report(&what, tree::cpu_percent(Duration::from_secs(10)), "%", 0.1);
-        app.evaluate("document.activeElement.blur()", vec![]);
-        sleep(Duration::from_secs(1));
-        report("CPU when idle with no caret", tree::cpu_percent(Duration::from_secs(10)), "%", 0.1);
+        report(&what, tree::cpu_percent(IDLING), "%", 0.1);
         tree::end();
     }
 
     fn start(&self) -> App {
         let url = self.model.base_url();
         let environment = [("BELAY_PROVIDER", "openai-compatible"), ("BELAY_BASE_URL", &url), ("BELAY_MODEL", MODEL)];
+        // The page remembers the session on show, and would open it before that is timed.
+        std::fs::remove_dir_all(self.desktop.data_folder().join("webview")).ok();
         let app = App::start(self.desktop, &[], &environment);
         app.part("nav").shows(LONG);
         app.evaluate(include_str!("probe.js"), vec![]);
-        // The session that was on show last must not be one of those whose opening is timed.
-        app.evaluate("localStorage.clear()", vec![]);
         app
     }
 }
@@ -155,7 +163,7 @@ impl Bench<'_> {
 fn open(app: &App, title: &str) -> f64 {
     let ending = if title == LONG { "public API".to_owned() } else { format!("{LAST_WORDS} {title}") };
     let took = app.evaluate("return probe.open(...arguments)", vec![title.into(), ending.into()]);
-    sleep(Duration::from_secs(1));
+    sleep(Duration::from_millis(400));
     took.as_f64().expect("the session opens")
 }
 

@@ -44,11 +44,12 @@ window.probe = {
       const field = document.querySelector("[aria-label=Prompt]");
       field.value = "Go on with it.";
       field.dispatchEvent(new Event("input", { bubbles: true }));
+      await Promise.resolve();
+      await until(() => document.querySelector(".composer .primary:enabled"));
       field.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
       await until(
         () => shows("[aria-label=Conversation]", `Turn ${this.turns} is done.`) && shows(".composer", "Send"),
       );
-      await new Promise((resolve) => setTimeout(resolve, 20));
     }
   },
 };
