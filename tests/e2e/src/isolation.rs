@@ -45,7 +45,7 @@ pub fn isolated(story: impl FnOnce(&mut Desktop)) {
     let thread = std::thread::current();
     let test = thread.name().filter(|name| *name != "main");
     match test {
-        Some(test) => again.args([test, "--exact", "--nocapture"]),
+        Some(test) => again.args([test, "--exact", "--include-ignored", "--nocapture"]),
         None => again.args(env::args_os().skip(1)),
     };
     let output = again.output().expect("unshare, of util-linux, is installed");

@@ -27,6 +27,7 @@ mod replacing;
 mod reviewing;
 mod scene;
 mod settings;
+mod specs;
 mod steering;
 mod story;
 mod taking_back;
