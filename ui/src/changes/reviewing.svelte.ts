@@ -1,6 +1,7 @@
 // A review in progress: which changes, which file, and what is being taken back.
 
 import { SvelteMap } from "svelte/reactivity";
+import { hostOf } from "../cloud/hosts.svelte";
 import type { Host } from "../host/host";
 import { call, failureOf, messageOf } from "../protocol/client";
 import type { ChangedFile, FileDiff, Hunk } from "../protocol/generated";
@@ -58,9 +59,9 @@ export class Reviewing {
     return !this.over.toolCallId;
   }
 
-  /** Only the desktop has an editor beside it. */
+  /** Only the desktop has an editor beside it, and only for this computer's files. */
   get canOpen(): boolean {
-    return this.host.openFile !== undefined;
+    return this.host.openFile !== undefined && hostOf(this.session.id) === undefined;
   }
 
   async lookOver(over: Review["over"]): Promise<void> {

@@ -1,5 +1,6 @@
 <!-- A file of the setup, which opens in the user's editor. -->
 <script lang="ts">
+  import { hostOf } from "../cloud/hosts.svelte";
   import { useApp } from "../state/context";
   import type { Session } from "../state/session.svelte";
   import Path from "../text/Path.svelte";
@@ -15,7 +16,7 @@
   }
 </script>
 
-{#if app.host.openFile}
+{#if app.host.openFile && hostOf(session.id) === undefined}
   <button class="link row" onclick={open}><span class="unseen">Open</span> <Path path={place} /></button>
 {:else}
   <span class="row"><Path path={place} /></span>
