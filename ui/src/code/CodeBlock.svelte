@@ -1,6 +1,7 @@
 <!-- A fenced block of code, with a button that copies it. -->
 <script lang="ts">
   import CopyButton from "../parts/CopyButton.svelte";
+  import Nearby from "../parts/Nearby.svelte";
   import CodeLines from "./CodeLines.svelte";
   import { BLOCK_LINES } from "./diff";
 
@@ -15,7 +16,9 @@
 </script>
 
 <div class="card">
-  {#each parts as part, index (index)}<CodeLines text={part} {language} />{/each}
+  {#each parts as part, index (index)}
+    <Nearby text={part} {index} count={parts.length}><CodeLines text={part} {language} /></Nearby>
+  {/each}
   <CopyButton what="code" place="corner" text={() => text} />
 </div>
 
@@ -24,5 +27,7 @@
     position: relative;
     padding: var(--s2) var(--s3);
     background: var(--tint);
+    font: var(--size-detail) / var(--s5) var(--mono);
+    tab-size: 4;
   }
 </style>

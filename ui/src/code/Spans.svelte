@@ -1,14 +1,20 @@
 <!-- One coloured line of code. -->
 <script lang="ts">
+  import { hasHidden } from "../text/invisible";
   import Visible from "../text/Visible.svelte";
   import type { Span } from "./highlight";
 
   const { spans }: { spans: Span[] } = $props();
 </script>
 
-{#each spans as { text, scope, marked }, index (index)}<span class={[scope, { marked }]}>
-    <Visible {text} />
-  </span>{/each}
+<!-- Nearly every line hides nothing, and is spared a component for each span. -->
+{#if spans.some(({ text }) => hasHidden(text))}
+  {#each spans as { text, scope, marked }, index (index)}<span class={[scope, { marked }]}>
+      <Visible {text} />
+    </span>{/each}
+{:else}
+  {#each spans as { text, scope, marked }, index (index)}<span class={[scope, { marked }]}>{text}</span>{/each}
+{/if}
 
 <style>
   /* No syntax colour has enough contrast on the mark. */

@@ -1,16 +1,22 @@
 <!-- A model's text. -->
 <script lang="ts">
-  import { Blocks } from "./blocks";
+  import Nearby from "../parts/Nearby.svelte";
+  import { Blocks, stretchesOf, type Stretch } from "./blocks";
   import Tokens from "./Tokens.svelte";
 
   const { text, growing }: { text: string; growing: boolean } = $props();
   const blocks = new Blocks();
   const settled = $derived(text);
   const live = $derived(growing);
-  const tokens = $derived(blocks.parse(settled, live));
+  let last: Stretch[] = [];
+  const stretches = $derived((last = stretchesOf(blocks.parse(settled, live), last)));
 </script>
 
-<div class="markdown"><Tokens {tokens} /></div>
+<div class="markdown">
+  {#each stretches as stretch, index (index)}
+    <Nearby text={stretch.text} {index} count={stretches.length}><Tokens tokens={stretch.tokens} /></Nearby>
+  {/each}
+</div>
 
 <style>
   .markdown {
@@ -19,7 +25,8 @@
   }
 
   .markdown :global {
-    :is(p, ul, ol, blockquote, hr, .card, .table):not(:first-child) {
+    :is(p, ul, ol, blockquote, hr, .card, .table):not(:first-child),
+    > :not(:first-child) > :first-child:where(:not(h3, h4, h5, h6)) {
       margin-top: var(--s2);
     }
 
@@ -28,7 +35,8 @@
       font-weight: 600;
     }
 
-    :is(h3, h4, h5, h6):not(:first-child) {
+    :is(h3, h4, h5, h6):not(:first-child),
+    > :not(:first-child) > :is(h3, h4, h5, h6) {
       margin-top: var(--s4);
     }
 

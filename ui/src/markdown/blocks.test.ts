@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Blocks, safeLink } from "./blocks";
+import { Blocks, safeLink, stretchesOf, type Stretch } from "./blocks";
 
 test("finished blocks keep their identity while the text grows", () => {
   const blocks = new Blocks();
@@ -41,6 +41,28 @@ test("how a text was cut never changes its blocks", () => {
     ),
     { seed: 1, numRuns: 300 },
   );
+});
+
+test.each([
+  ["paragraph", "", "word "],
+  ["list", "", "- word\n"],
+  ["list", "", "1. word\n\n"],
+  ["blockquote", "", "> word\n"],
+  ["table", "a | b\n--|--\n", "word | b\n"],
+])("a long %s is parsed a piece at a time, and loses nothing", (type, start, part) => {
+  const text = `# Title\n\n${start}${part.repeat(3000)}`;
+  const blocks = new Blocks();
+  let stretches: Stretch[] = [];
+  for (let length = 0; length < text.length + 499; length += 499) {
+    const earlier = stretches;
+    stretches = stretchesOf(blocks.parse(text.slice(0, length), true), earlier);
+    const redrawn = stretches.filter((stretch) => !earlier.includes(stretch));
+    expect(redrawn.map(({ text }) => text).join("").length).toBeLessThan(5000);
+  }
+  const pieces = stretches.flatMap(({ tokens }) => tokens).slice(1);
+  expect(new Set(pieces.map((piece) => piece.type))).toEqual(new Set([type]));
+  expect(pieces.flatMap(({ raw }) => raw.match(/word/g) ?? [])).toHaveLength(3000);
+  expect(blocks.parse(text, false)).toHaveLength(2);
 });
 
 test.each([100, 5000])("nesting %i deep is shown as plain text", (depth) => {

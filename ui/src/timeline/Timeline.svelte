@@ -95,6 +95,11 @@
     min-height: var(--bar);
   }
 
+  /* A row that grows lays out nothing outside the list. */
+  .timeline > :global([role="region"]) {
+    contain: strict;
+  }
+
   .timeline :global(::highlight(found)) {
     background-color: var(--found);
     color: var(--text);

@@ -83,7 +83,8 @@ export class Guide {
     const current = ranges[nearest];
     paint("current", current ? [current] : []);
     if (current && nearest > this.#seen) scrollToRange(current, root);
-    this.#seen = Math.max(this.#seen, nearest);
+    // Plain text that stands in for what is far away is about to be drawn, which moves the match.
+    if (!current?.startContainer.parentElement?.matches(".far")) this.#seen = Math.max(this.#seen, nearest);
   }
 
   #rangesAt(place: Place, root: HTMLElement): Range[] {

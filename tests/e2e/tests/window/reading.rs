@@ -148,3 +148,34 @@ fn the_reading_place_holds_while_an_answer_streams_and_jumping_follows_it_again(
         wait_until("the end", || in_conversation(&app, at_end) == true);
     });
 }
+
+#[test]
+fn a_very_long_answer_is_drawn_only_near_the_view_and_all_of_it_can_be_found() {
+    isolated(|desktop| {
+        let model = ScriptedModel::start();
+        let project = Project::new(desktop, "project", &[]);
+        let prose = "One more **point**, with words enough to make a line of it.\n\n".repeat(400);
+        let code = "let filler = 1;\n".repeat(1000);
+        let answer =
+            format!("Its start. A **needle**.\n\n{prose}```rust\n{code}let needle = 2;\n{code}```\n\nIts end.");
+        model.then(Reply::text(&answer));
+        let app = start(desktop, &model, &[&project.0.to_string_lossy()]);
+        send(&app, "Go on at length");
+        finish(&app, "Its end.");
+        let is_light = || in_conversation(&app, "return list.querySelectorAll('p, pre').length < 500") == true;
+        wait_until("what is far away to be left out", is_light);
+
+        desktop.press("Belay", &["ctrl+f"]);
+        app.part(FIND).fill("Find in session", "needle").shows("1 of 2");
+        let drawn_in = |tag: &str| {
+            let script = "let range; CSS.highlights.get('current').forEach((it) => (range = it));
+                return range.startContainer.parentElement.closest('strong, pre').localName";
+            current_match(&app).starts_with("needle") && in_conversation(&app, script) == tag
+        };
+        wait_until("the match in the code", || drawn_in("pre"));
+        desktop.press("Belay", &["Return"]);
+        wait_until("the match at the start", || drawn_in("strong"));
+        wait_until("the code to be left out again", is_light);
+        app.screenshot("long-answer");
+    });
+}
