@@ -23,7 +23,8 @@ set_up_for_testing() {
   set_up_for_building
   ensure_packages tests/acp/mcp-servers
   ensure_packages tests/acp/sdk
-  ensure_packages tests/acp/editors
+  # Its lock file lacks other systems' optional binaries, which `npm ci` insists on.
+  ensure_packages tests/acp/editors install --no-save
   if cargo clippy --version &>/dev/null && cargo fmt --version &>/dev/null; then
     return
   elif has rustup; then
@@ -119,7 +120,8 @@ ensure_node() {
 
 ensure_packages() {
   if [[ ! $1/node_modules/.package-lock.json -nt $1/package-lock.json ]]; then
-    npm --prefix "$1" ci --no-audit --no-fund
+    local folder=$1 && shift
+    npm --prefix "$folder" "${@:-ci}" --no-audit --no-fund
   fi
 }
 

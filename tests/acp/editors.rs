@@ -173,7 +173,9 @@ fn acpx_lends_its_files_and_terminal_and_restore_takes_it_all_back() {
     }
     let acpx = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../tests/acp/editors/node_modules/acpx/dist/cli.js");
     let mut node = Command::new("node");
-    node.arg(acpx.canonicalize().expect("run `npm ci` in tests/acp/editors")).env_clear().envs(&world.setup.variables);
+    node.arg(acpx.canonicalize().expect("run `npm install` in tests/acp/editors"))
+        .env_clear()
+        .envs(&world.setup.variables);
     node.args([
         "--agent",
         &format!("'{}' acp", env!("CARGO_BIN_EXE_belay")),

@@ -87,7 +87,7 @@ pub fn read_token(file: &Path) -> Result<String, String> {
     let text = String::from_utf8_lossy(&bytes);
     let token = text.trim();
     if !token.bytes().all(|byte| byte.is_ascii_graphic()) {
-        return Err(refuse("must hold one line of ASCII, with no spaces or comments"));
+        return Err(refuse("must hold one line of ASCII, saved as UTF-8, with no spaces or comments"));
     }
     if !(LEAST_TOKEN_LENGTH..=MOST_TOKEN_LENGTH).contains(&token.len()) {
         return Err(refuse(&format!(
