@@ -11,3 +11,4 @@ mod world;
 
 mod fuzz;
 mod limits;
+mod stored;
