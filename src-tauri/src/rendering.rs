@@ -4,8 +4,8 @@
 //! acceleration, and so do later ones if that worked.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use tauri::{AppHandle, Manager};
@@ -23,8 +23,8 @@ const SLOW_START_FACTOR: u32 = 10;
 const NO_SHARED_BUFFERS: &str = "WEBKIT_DISABLE_DMABUF_RENDERER";
 const NO_COMPOSITING: &str = "WEBKIT_DISABLE_COMPOSITING_MODE";
 
-/// The variables that were set here, and not by the user.
-static SET: OnceLock<Vec<&str>> = OnceLock::new();
+/// WebKit takes any value but `0`. This one tells a variable that was set here from the user's, after a restart too.
+const OURS: &str = "belay";
 
 pub struct Rendering {
     mark: Option<PathBuf>,
@@ -45,11 +45,11 @@ impl Rendering {
         let nvidia = cfg!(target_os = "linux") && Path::new("/proc/driver/nvidia/version").exists();
         let wanted = [(NO_SHARED_BUFFERS, safe || nvidia || lacks_graphics_card()), (NO_COMPOSITING, safe)];
         let unset = wanted.into_iter().filter(|(name, wanted)| *wanted && std::env::var_os(name).is_none());
-        for name in SET.get_or_init(|| unset.map(|(name, _)| name).collect()) {
+        for (name, _) in unset {
             #[expect(unsafe_code, reason = "WebKit has no other switch for this")]
             // SAFETY: there is no other thread yet.
             unsafe {
-                std::env::set_var(name, "1");
+                std::env::set_var(name, OURS);
             }
         }
         Self { mark, retrying, safe, began: Instant::now(), drawn: AtomicBool::new(false) }
@@ -73,8 +73,10 @@ pub fn can_be_safer() -> bool {
 
 /// The programs that the agent runs must not inherit this window's troubles.
 pub fn keep_from(command: &mut Command) {
-    for name in SET.get().into_iter().flatten() {
-        command.env_remove(name);
+    for name in [NO_SHARED_BUFFERS, NO_COMPOSITING] {
+        if std::env::var_os(name).is_some_and(|value| value == OURS) {
+            command.env_remove(name);
+        }
     }
 }
 

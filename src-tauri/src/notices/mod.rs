@@ -21,7 +21,8 @@ use crate::preferences::Saved;
 use crate::relay::Relay;
 use crate::window;
 
-/// A turn that is followed at once by a queued one has not finished anything.
+/// A turn that is followed at once by a queued one has not finished anything, and a user who is just leaving a session
+/// has not seen it.
 const SETTLE: Duration = Duration::from_millis(400);
 
 /// Where the user is looking.
@@ -63,7 +64,8 @@ pub fn start(app: AppHandle) {
 async fn tell(app: AppHandle, session: LiveSession, alert: Alert) {
     let mut pointless = pin!(becomes_pointless(&app, &session));
     let preferences = app.state::<Saved>().get();
-    if !preferences.notifications || tokio::time::timeout(SETTLE, &mut pointless).await.is_ok() {
+    tokio::time::sleep(SETTLE).await;
+    if !preferences.notifications || tokio::time::timeout(Duration::ZERO, &mut pointless).await.is_ok() {
         return;
     }
     let (word, timeout) = match alert {

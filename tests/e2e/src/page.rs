@@ -84,6 +84,8 @@ impl Page {
             self.evaluate("document.documentElement.dataset.theme = arguments[0]", vec![theme.into()]);
             // For the picture's sake only: colours fade, and an approval's buttons wake late.
             std::thread::sleep(Duration::from_millis(600));
+            // The driver takes its picture at the next paint, and a window at rest has none.
+            self.evaluate("document.body.animate({ opacity: [0.999, 1] }, 1000)", vec![]);
             if let Some(png) = self.attempt(self.client.screenshot()) {
                 let file = folder.join(format!("{}-{theme}.png", name.replace("::", "-")));
                 std::fs::create_dir_all(&folder).and_then(|()| std::fs::write(file, png)).expect("a writable folder");

@@ -1,6 +1,7 @@
 // Every command of the view, in one list for the palette, the shortcuts and the application menu.
 
 import type { App } from "../state/app.svelte";
+import windowCommands from "./window.commands";
 
 export interface Command {
   id: string;
@@ -19,10 +20,13 @@ export interface Command {
 /** What a file named `*.commands.ts` exports as its default. It is called again when the state that it reads moves. */
 export type Commands = (app: App) => Command[];
 
-const SOURCES = Object.values(import.meta.glob<Commands>("../**/*.commands.ts", { eager: true, import: "default" }));
+const FOUND = import.meta.glob<Commands>("../**/*.commands.ts", { eager: true, import: "default" });
+
+/** The window's own lead each menu. */
+const SOURCES = new Set([windowCommands, ...Object.values(FOUND)]);
 
 export function commandsOf(app: App): Command[] {
-  return SOURCES.flatMap((source) => source(app));
+  return [...SOURCES].flatMap((source) => source(app));
 }
 
 export function canRun(app: App, command: Command): boolean {

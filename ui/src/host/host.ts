@@ -33,9 +33,9 @@ export interface Host {
   openLink(url: string): void;
   /** Opens a file as text in the user's editor, or shows a folder. It never runs one. */
   openFile?(path: string, line?: number): Promise<void>;
-  openLogs?(): void;
+  openLogs?: () => void;
   /** Makes a browser forget what lets it in. */
-  signOut?(): Promise<void>;
+  signOut?: () => Promise<void>;
   /** Starts the harness again, also after the host has given up on it. It asks first if that would stop work. */
   restartHarness(): void;
   /** Tells the host that the first usable frame is drawn. */

@@ -60,7 +60,10 @@
     {:else if token.type === "code"}
       <CodeBlock text={token.text} info={token.lang ?? ""} />
     {:else if token.type === "heading"}
-      <svelte:element this={`h${Math.min(token.depth + TOP_LEVEL - 1, 6)}`}>{@render all(token.tokens)}</svelte:element>
+      <!-- Models skip levels, which a screen reader would take for missing sections. -->
+      <svelte:element this={`h${Math.min(token.depth + TOP_LEVEL - 1, 6)}`} aria-level={TOP_LEVEL}>
+        {@render all(token.tokens)}
+      </svelte:element>
     {:else if token.type === "list"}
       <svelte:element this={token.ordered ? "ol" : "ul"} start={token.start === "" ? undefined : token.start}>
         {#each token.items as item, index (index)}<li class={{ task: item.task }}>{@render all(item.tokens)}</li>{/each}

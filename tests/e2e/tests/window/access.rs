@@ -5,7 +5,7 @@ use scripted_model::{Reply, ScriptedModel};
 
 use crate::scene::*;
 
-const ANNOUNCER: &str = "[aria-live]";
+const ANNOUNCER: &str = ".unseen[aria-live]";
 
 #[track_caller]
 fn focus_is_on(app: &App, words: &str) {

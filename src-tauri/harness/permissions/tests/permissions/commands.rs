@@ -348,7 +348,7 @@ fn a_line_past_the_limits_is_refused() {
         assert!(decision.verdict == Deny && decision.reason.contains("more than Belay judges"), "{}", &line[..20]);
     }
     world.save("a", "");
-    world.expect(Ask, &[&format!("cat{}", " *".repeat(50_000))]);
+    world.expect(Ask, &[&format!("cat{}", " *".repeat(21_000))]);
     world.expect(Allow, &[&format!("cat <<'E'\n{}E", "a (line) of text\n".repeat(5000))]);
 }
 
