@@ -77,7 +77,10 @@ fn any_turn_can_be_undone_and_redone() {
         scene.shout("two", &["a.txt"]);
         scene.shout("eight", &["a.txt"]);
 
-        app.whole().click("Undo turn 1");
+        // The timeline follows its end until the reader leaves it, which the driver's own scrolling does not count as.
+        app.part(LAST_TURN).shows("a.txt");
+        app.evaluate(r#"document.querySelector('[aria-label^="Undo turn 1"]').focus()"#, vec![]);
+        app.whole().shows("Jump to latest").click("Undo turn 1");
         confirm(app, "Undo 1 file");
         assert_eq!(project.read("a.txt").unwrap(), POEM.replace("eight", "EIGHT"));
         app.part(CONVERSATION).shows("Undone").shows("Shouted eight.");
