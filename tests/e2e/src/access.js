@@ -16,7 +16,12 @@ async function check(theme, options) {
 }
 
 return (async () => {
+  let moved = false;
+  const observer = new MutationObserver(() => (moved = true));
+  observer.observe(document.body, { subtree: true, childList: true, attributes: true });
   const found = [...(await check("light", {})), ...(await check("dark", { runOnly: ["color-contrast"] }))];
+  observer.disconnect();
   root.dataset.theme = chosen;
-  return found;
+  // What came or went meanwhile was judged halfway, so the caller must ask again.
+  return moved && found.length > 0 ? null : found;
 })();

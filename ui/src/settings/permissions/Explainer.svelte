@@ -72,7 +72,7 @@
       <option value="fs_write">Write the path</option>
     </select>
   </div>
-  <div class={{ waiting }} role="status">
+  <div role="status" aria-busy={waiting}>
     {#if answer && "problem" in answer}
       <Banner silent message={answer.problem} />
     {:else if answer}
@@ -143,10 +143,5 @@
     animation:
       appear var(--quick) var(--patience) backwards,
       spin var(--spin) steps(12) infinite;
-  }
-
-  .waiting {
-    opacity: var(--dimmed);
-    transition: opacity var(--quick) var(--patience);
   }
 </style>
