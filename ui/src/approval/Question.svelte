@@ -1,6 +1,7 @@
 <!-- The agent's question, with its answers and room for the user's own. -->
 <script lang="ts">
   import type { PermissionOption } from "@agentclientprotocol/sdk";
+  import { submits } from "../parts/form";
   import type { AnswerMeta } from "../protocol/generated";
   import Quoted from "../text/Quoted.svelte";
 
@@ -16,10 +17,7 @@
   const other = $derived(options.find(({ kind }) => kind === "reject_once"));
   let words = $state("");
 
-  function submit(event: SubmitEvent): void {
-    event.preventDefault();
-    onanswer(other, { note: words.trim() });
-  }
+  const submit = submits(() => onanswer(other, { note: words.trim() }));
 </script>
 
 <p><Quoted {text} /></p>

@@ -1,6 +1,7 @@
 <!-- The rules that an "always" answer would save, to be read and changed first. -->
 <script lang="ts">
   import { untrack } from "svelte";
+  import { submits } from "../parts/form";
   import Segments from "../parts/Segments.svelte";
   import type { AnswerMeta, ApprovalPart, RuleScope } from "../protocol/generated";
   import { SCOPES } from "../text/rules";
@@ -27,10 +28,7 @@
   let chosen = $state(untrack(() => first));
   let scope = $state<RuleScope>("workspace");
 
-  function submit(event: SubmitEvent): void {
-    event.preventDefault();
-    onsave(chosen, { scope, patterns: patterns.map((pattern) => pattern.trim()) });
-  }
+  const submit = submits(() => onsave(chosen, { scope, patterns: patterns.map((pattern) => pattern.trim()) }));
 </script>
 
 <form class="stack" onsubmit={submit}>

@@ -2,6 +2,7 @@
 <script lang="ts">
   import { untrack } from "svelte";
   import Banner from "../parts/Banner.svelte";
+  import { submits } from "../parts/form";
   import type { AnswerMeta, Form } from "../protocol/generated";
   import { useApp } from "../state/context";
   import Visible from "../text/Visible.svelte";
@@ -27,8 +28,7 @@
     ),
   );
 
-  function submit(event: SubmitEvent): void {
-    event.preventDefault();
+  const submit = submits(() => {
     const values: NonNullable<AnswerMeta["values"]> = {};
     for (const { name, kind, text, ticked, chosen, required, default: usual } of $state.snapshot(fields)) {
       // One that is left out takes its default, so one that the user has emptied is sent.
@@ -40,7 +40,7 @@
     }
     if (form.url) app.host.openLink(form.url);
     onanswer(true, { values });
-  }
+  });
 </script>
 
 <form class="stack" onsubmit={submit}>

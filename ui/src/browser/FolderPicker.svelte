@@ -2,6 +2,7 @@
 <script lang="ts">
   import Banner from "../parts/Banner.svelte";
   import Dialog from "../parts/Dialog.svelte";
+  import { submits } from "../parts/form";
   import Icon from "../parts/Icon.svelte";
   import Placeholder from "../parts/Placeholder.svelte";
   import { call } from "../protocol/client";
@@ -38,7 +39,7 @@
 </script>
 
 <Dialog {title} summary="On the machine where Belay runs." onclose={() => settle(null)}>
-  <form class="row" onsubmit={(event) => (event.preventDefault(), enter(typed.trim()))}>
+  <form class="row" onsubmit={submits(() => enter(typed.trim()))}>
     <button
       type="button"
       class="button large square"

@@ -13,7 +13,7 @@ interface Incoming {
   error?: { message: string; data?: unknown };
 }
 
-export interface Listener {
+interface Listener {
   opened(): void;
   received(message: HostMessage): void;
   /** Called once, and nothing follows. */

@@ -16,7 +16,7 @@ export type Item = { key: string } & (
 );
 
 /** The unchanged lines that the user has asked to see, by the index of the hunk that follows them. */
-export type Revealed = ReadonlyMap<number, string[]>;
+type Revealed = ReadonlyMap<number, string[]>;
 
 const ROWS_AT_ONCE = 40;
 const CONTEXT_LINES = 3;

@@ -3,6 +3,7 @@
   import { untrack } from "svelte";
   import Banner from "../parts/Banner.svelte";
   import Dialog from "../parts/Dialog.svelte";
+  import { submits } from "../parts/form";
   import { call } from "../protocol/client";
   import type { RemoteHost } from "../protocol/generated";
   import { useApp } from "../state/context";
@@ -47,10 +48,7 @@
     app.dialog = known ? null : { kind: "cloudSession", host: host.name };
   }
 
-  function submit(event: SubmitEvent): void {
-    event.preventDefault();
-    void task.run(add);
-  }
+  const submit = submits(() => task.run(add));
 </script>
 
 <Dialog

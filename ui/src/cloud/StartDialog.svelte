@@ -3,6 +3,7 @@
   import { untrack } from "svelte";
   import Banner from "../parts/Banner.svelte";
   import Dialog from "../parts/Dialog.svelte";
+  import { submits } from "../parts/form";
   import { call } from "../protocol/client";
   import { useApp } from "../state/context";
   import { recall, remember } from "../state/saved";
@@ -44,11 +45,10 @@
     app.adopt(made);
   }
 
-  async function submit(event: SubmitEvent): Promise<void> {
-    event.preventDefault();
+  const submit = submits(async () => {
     await task.run(start);
     if (app.dialog !== opened && task.problem) app.problem = task.problem;
-  }
+  });
 </script>
 
 <Dialog

@@ -5,7 +5,7 @@ import type { Host } from "../host/host";
 import { call, failureOf, messageOf } from "../protocol/client";
 import type { RemoteHost, SessionSummary } from "../protocol/generated";
 
-export interface Listing {
+interface Listing {
   sessions: SessionSummary[];
   problem: string | null;
   /** Asking again will not help until the token is given anew. */

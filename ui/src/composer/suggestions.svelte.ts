@@ -8,7 +8,7 @@ import { COMMANDS } from "../session/commands";
 export type Suggestion = { name: string; hint: string; input?: string } | { path: string };
 
 /** A mention that is being typed. `start` is at its `@`. */
-export interface Mention {
+interface Mention {
   start: number;
   end: number;
   query: string;

@@ -20,7 +20,7 @@ export interface DesktopSettings {
   hasSafeRendering: boolean;
 }
 
-export interface Preferences extends Record<Switch, boolean> {
+interface Preferences extends Record<Switch, boolean> {
   /** The `belay` that runs in place of the bundled one. */
   harness: string | null;
 }

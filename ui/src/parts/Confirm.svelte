@@ -5,6 +5,7 @@
   import { Task } from "../state/task.svelte";
   import Banner from "./Banner.svelte";
   import Dialog from "./Dialog.svelte";
+  import { submits } from "./form";
 
   interface Props {
     title: string;
@@ -28,10 +29,7 @@
     if (task.problem === null) app.dialog = null;
   }
 
-  function submit(event: Event): void {
-    event.preventDefault();
-    void confirm();
-  }
+  const submit = submits(confirm);
 
   function focusField(form: HTMLElement): void {
     // After the dialog has opened and taken the focus itself.

@@ -1,8 +1,8 @@
 <!-- A button that opens a list of choices above it. -->
 <script lang="ts">
   import type { Option } from "../state/options";
-  import { stepped } from "../text/keys";
   import Icon from "./Icon.svelte";
+  import { isOutside, stepFocus } from "./popup";
 
   interface Props {
     option: Option;
@@ -27,16 +27,12 @@
   }
 
   function closeUnlessInside(event: Event): void {
-    if (!(event.target instanceof Node && root?.contains(event.target))) open = false;
+    if (isOutside(event, root)) open = false;
   }
 
   function pressed(event: KeyboardEvent & { currentTarget: HTMLElement }): void {
-    const items = [...event.currentTarget.querySelectorAll("button")];
-    const focused = items.findIndex((item) => item === document.activeElement);
-    const step = stepped(event.key, focused, items.length);
-    if (step !== null) items[step]?.focus();
-    else if (event.key === "Escape") close();
-    else return;
+    if (event.key === "Escape") close();
+    else if (!stepFocus(event.currentTarget, event.key)) return;
     event.preventDefault();
   }
 

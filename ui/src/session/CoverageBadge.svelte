@@ -1,5 +1,6 @@
 <!-- What checkpoints cover. It claims nothing that the harness has not reported. -->
 <script lang="ts">
+  import { isOutside } from "../parts/popup";
   import type { Coverage } from "../protocol/generated";
   import { count } from "../text/format";
   import Uncovered from "../restore/Uncovered.svelte";
@@ -33,7 +34,7 @@
   });
 
   function closeUnlessInside(event: Event): void {
-    if (!(event.target instanceof Node && root?.contains(event.target))) open = false;
+    if (isOutside(event, root)) open = false;
   }
 </script>
 

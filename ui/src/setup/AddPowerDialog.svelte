@@ -2,6 +2,7 @@
 <script lang="ts">
   import Banner from "../parts/Banner.svelte";
   import Dialog from "../parts/Dialog.svelte";
+  import { submits } from "../parts/form";
   import { call } from "../protocol/client";
   import type { PowerPreview } from "../protocol/generated";
   import { useApp } from "../state/context";
@@ -36,10 +37,7 @@
     app.dialog = null;
   }
 
-  function submit(event: SubmitEvent): void {
-    event.preventDefault();
-    void task.run(look);
-  }
+  const submit = submits(() => task.run(look));
 </script>
 
 <Dialog

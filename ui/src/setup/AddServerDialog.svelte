@@ -2,6 +2,7 @@
 <script lang="ts">
   import Banner from "../parts/Banner.svelte";
   import Dialog from "../parts/Dialog.svelte";
+  import { submits } from "../parts/form";
   import Segments from "../parts/Segments.svelte";
   import { call } from "../protocol/client";
   import type { SetupScope } from "../protocol/generated";
@@ -25,14 +26,13 @@
   let scope = $state<SetupScope>("project");
   const remote = $derived(isAddress(line));
 
-  function submit(event: SubmitEvent): void {
-    event.preventDefault();
-    void task.run(async () => {
+  const submit = submits(() =>
+    task.run(async () => {
       const server = { name: name.trim(), global: scope === "global", target: readTarget(line, values) };
       session.setup.adoptServers(await call(app.host, "_belay/mcp/add", { sessionId: session.id, ...server }));
       app.dialog = null;
-    });
-  }
+    }),
+  );
 </script>
 
 <Dialog title="Add an MCP server" summary="It starts at once. A command runs with your rights." locked={task.busy}>

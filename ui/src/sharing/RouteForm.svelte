@@ -1,6 +1,7 @@
 <!-- How a phone is to reach this machine. -->
 <script lang="ts">
   import { untrack } from "svelte";
+  import { submits } from "../parts/form";
   import Segments from "../parts/Segments.svelte";
   import type { SharingRoute, SharingState } from "../protocol/generated";
 
@@ -26,12 +27,11 @@
   let keyFile = $state(last?.kind === "certificate" ? (last.keyFile ?? "") : "");
   const address = $derived(sharing.addresses.includes(chosen) ? chosen : sharing.addresses[0]);
 
-  function submit(event: Event): void {
-    event.preventDefault();
+  const submit = submits(() => {
     if (kind === "tunnel") onstart({ kind, port, url: url.trim() });
     else if (kind === "network") onstart({ kind, port, address: address ?? "" });
     else onstart({ kind, port, certificateFile: certificateFile.trim(), keyFile: keyFile.trim() || null });
-  }
+  });
 </script>
 
 <form class="stack" onsubmit={submit}>

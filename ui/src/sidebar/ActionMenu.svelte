@@ -1,7 +1,7 @@
 <!-- A menu at a point of the window. It gives the focus back when it closes. -->
 <script lang="ts">
   import Icon from "../parts/Icon.svelte";
-  import { stepped } from "../text/keys";
+  import { isOutside, stepFocus } from "../parts/popup";
   import type { Action } from "./actions";
 
   interface Props {
@@ -22,20 +22,13 @@
     then?.();
   }
 
-  function closeUnlessInside({ target }: Event): void {
-    if (!(target instanceof Node && (menu?.contains(target) || opener?.contains(target)))) onclose();
+  function closeUnlessInside(event: Event): void {
+    if (isOutside(event, menu, opener)) onclose();
   }
 
-  function pressed(event: KeyboardEvent): void {
-    const items = [...(menu?.querySelectorAll("button") ?? [])];
-    const step = stepped(
-      event.key,
-      items.findIndex((item) => item === document.activeElement),
-      items.length,
-    );
-    if (step !== null) items[step]?.focus();
-    else if (event.key === "Escape" || event.key === "Tab") close();
-    else return;
+  function pressed(event: KeyboardEvent & { currentTarget: HTMLElement }): void {
+    if (event.key === "Escape" || event.key === "Tab") close();
+    else if (!stepFocus(event.currentTarget, event.key)) return;
     event.preventDefault();
     event.stopPropagation();
   }

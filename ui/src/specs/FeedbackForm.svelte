@@ -1,12 +1,11 @@
 <!-- Asks the agent to change a document. -->
 <script lang="ts">
+  import { submits } from "../parts/form";
+
   const { disabled, onsend }: { disabled: boolean; onsend: (words: string) => void } = $props();
   let words = $state("");
 
-  function submit(event: SubmitEvent): void {
-    event.preventDefault();
-    onsend(words.trim());
-  }
+  const submit = submits(() => onsend(words.trim()));
 </script>
 
 <form class="row" onsubmit={submit}>

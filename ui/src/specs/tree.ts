@@ -11,7 +11,7 @@ export interface TaskRow {
   total: number;
 }
 
-export interface SectionRow {
+interface SectionRow {
   kind: "section";
   index: number;
   title: string;

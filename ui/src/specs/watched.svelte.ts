@@ -4,7 +4,7 @@ import type { Host } from "../host/host";
 import { call, messageOf } from "../protocol/client";
 import type { Session } from "../state/session.svelte";
 
-export interface Watched<T> {
+interface Watched<T> {
   readonly value: T | undefined;
   readonly problem: string | null;
   retry(): void;

@@ -23,7 +23,7 @@ export interface Usage {
   parts: UsageMeta | undefined;
 }
 
-export interface Notice {
+interface Notice {
   message: string;
   /** The cure is in Settings. */
   settings: boolean;

@@ -2,7 +2,7 @@
 
 const HIDDEN = /((?![\n\t ])[\p{Cc}\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}\u2800])/u;
 
-export interface Piece {
+interface Piece {
   text: string;
   /** `text` names a character that is not drawn as itself. */
   hidden: boolean;

@@ -2,6 +2,7 @@
 <script lang="ts">
   import { untrack } from "svelte";
   import Banner from "../../parts/Banner.svelte";
+  import { submits } from "../../parts/form";
   import type { SavedConnection } from "../../protocol/generated";
   import { useApp } from "../../state/context";
   import { reveal } from "../focus";
@@ -15,10 +16,7 @@
 
   void setup.test().then(() => setup.server ?? setup.nameModel());
 
-  function submit(event: SubmitEvent): void {
-    event.preventDefault();
-    void setup.connect();
-  }
+  const submit = submits(() => setup.connect());
 </script>
 
 <form class="stack" aria-label="Add a model" onsubmit={submit} {@attach reveal}>

@@ -2,6 +2,7 @@
 <script lang="ts">
   import { untrack } from "svelte";
   import Banner from "../../parts/Banner.svelte";
+  import { submits } from "../../parts/form";
   import type { Price, SavedConnection, SavedModel } from "../../protocol/generated";
   import { useApp } from "../../state/context";
   import { Task } from "../../state/task.svelte";
@@ -32,17 +33,16 @@
     return { ...rates, input, output };
   }
 
-  function submit(event: SubmitEvent): void {
-    event.preventDefault();
-    void task.run(async () => {
+  const submit = submits(() =>
+    task.run(async () => {
       await amend(app, saved, {
         model: model.id,
         contextWindow: contextWindow === before.contextWindow ? null : (contextWindow ?? 0),
         price: repriced ? price() : undefined,
       });
       ondone();
-    });
-  }
+    }),
+  );
 </script>
 
 <form class="stack" aria-label="Window and prices" onsubmit={submit} {@attach reveal}>

@@ -1,6 +1,7 @@
 <!-- A provider, its key and then its model. For a saved connection, only how it is reached. -->
 <script lang="ts">
   import Banner from "../../parts/Banner.svelte";
+  import { submits } from "../../parts/form";
   import { useApp } from "../../state/context";
   import { count } from "../../text/format";
   import { reveal } from "../focus";
@@ -23,10 +24,7 @@
     return hosted ? "Paste your key" : "Only if the server needs one";
   });
 
-  function submit(event: SubmitEvent): void {
-    event.preventDefault();
-    void (chosen ? setup.connect() : setup.test());
-  }
+  const submit = submits(() => (chosen ? setup.connect() : setup.test()));
 </script>
 
 <form class="card" aria-label="Provider" onsubmit={submit}>

@@ -1,6 +1,7 @@
 <!-- A new rule. -->
 <script lang="ts">
   import Banner from "../../parts/Banner.svelte";
+  import { submits } from "../../parts/form";
   import Segments from "../../parts/Segments.svelte";
   import type { Effect, RuleScope } from "../../protocol/generated";
   import { Task } from "../../state/task.svelte";
@@ -30,13 +31,12 @@
   let scope = $state<RuleScope>("workspace");
   const kind = $derived(CAPABILITIES.find(({ id }) => id === capability));
 
-  function submit(event: SubmitEvent): void {
-    event.preventDefault();
-    void task.run(async () => {
+  const submit = submits(() =>
+    task.run(async () => {
       await policy.add({ scope, effect, capability, patterns: [pattern.trim()] });
       ondone();
-    });
-  }
+    }),
+  );
 </script>
 
 <form class="card stack" aria-label="New rule" onsubmit={submit} {@attach reveal}>

@@ -1,16 +1,14 @@
 <!-- The service that the agent searches the web with, and its address or key. -->
 <script lang="ts">
   import Banner from "../../parts/Banner.svelte";
+  import { submits } from "../../parts/form";
   import { useApp } from "../../state/context";
   import { SearchForm } from "./form.svelte";
 
   const form = new SearchForm(useApp().host);
   void form.load();
 
-  function submit(event: SubmitEvent): void {
-    event.preventDefault();
-    void form.save();
-  }
+  const submit = submits(() => form.save());
 </script>
 
 {#if form.saved?.overriddenBy}
