@@ -90,12 +90,20 @@ fn another_page_or_another_name_is_refused_even_with_the_token() {
 fn a_cookie_that_another_port_has_seen_does_not_reach_the_agent() {
     let place = Place::new();
     let (_server, link) = place.start("");
-    let origin = format!("http://{}", link.address);
-    let (line, cookie, proof) = sign_in(&link, &origin);
+    takes_both_halves_of_a_pass(&link, &format!("http://{}", link.address));
+    // A server behind a tunnel prints the tunnel's address, so it is given its port.
+    let address = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
+    let (_server, link) =
+        Link::start(place.command(&format!("--listen {address} --ui ui --tunnel https://belay.test")));
+    takes_both_halves_of_a_pass(&Link { address, ..link }, "https://belay.test");
+}
+
+fn takes_both_halves_of_a_pass(link: &Link, origin: &str) {
+    let (line, cookie, proof) = sign_in(link, origin);
     assert!(line.contains("HttpOnly") && line.contains("SameSite=Strict") && !line.contains(&link.token), "{line}");
     assert!(link.http("GET /assets/a.js", &[("cookie", &format!("other=1; {cookie}"))]).1.ends_with("ITS CODE"));
 
-    let (cookie, origin) = (("cookie", cookie.as_str()), ("origin", origin.as_str()));
+    let (cookie, origin) = (("cookie", cookie.as_str()), ("origin", origin));
     let protocols = format!("acp, belay-proof.{proof}");
     let proof = ("sec-websocket-protocol", protocols.as_str());
     for lacking in [[cookie, origin], [proof, origin], [cookie, proof]] {

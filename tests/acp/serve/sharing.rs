@@ -26,8 +26,14 @@ fn invite(world: &mut World, address: &str) -> Link {
     Link { address: address.to_owned(), ..invitation }
 }
 
-fn as_page(cookie: &str) -> [(&'static str, &str); 3] {
-    [("host", "desk.example"), ("origin", TUNNEL), ("cookie", cookie)]
+/// The device's cookie, and the subprotocols that hold its proof.
+fn pair(link: &Link) -> (String, String) {
+    let (_, cookie, proof) = sign_in(link, TUNNEL);
+    (cookie, format!("acp, belay-proof.{proof}"))
+}
+
+fn as_page((cookie, protocols): &(String, String)) -> [(&'static str, &str); 4] {
+    [("host", "desk.example"), ("origin", TUNNEL), ("cookie", cookie), ("sec-websocket-protocol", protocols)]
 }
 
 #[test]
@@ -37,11 +43,11 @@ fn a_code_pairs_one_device_which_can_be_revoked_at_once() {
     let address = share(&mut world);
     let (replaced, link) = (invite(&mut world, &address), invite(&mut world, &address));
     assert_eq!(link.try_socket(&[("authorization", &link.bearer())]).err(), Some(401));
-    let lost = sign_in(&link, TUNNEL).1;
+    let lost = pair(&link);
     for spent in [&replaced, &link] {
         assert_eq!(spent.http("POST /login", &[("authorization", &spent.bearer())]).0, 401);
     }
-    let kept = sign_in(&invite(&mut world, &address), TUNNEL).1;
+    let kept = pair(&invite(&mut world, &address));
     let mut socket = link.try_socket(&as_page(&lost)).unwrap();
     let devices = sharing(&mut world, "get", json!({}))["devices"].clone();
     assert_eq!((&devices[0]["connected"], &devices[1]["connected"]), (&json!(true), &json!(false)));
@@ -50,7 +56,7 @@ fn a_code_pairs_one_device_which_can_be_revoked_at_once() {
     assert_eq!(close_code(&mut socket), Some(1008));
     assert_eq!(link.try_socket(&as_page(&lost)).err(), Some(401));
     let saved = std::fs::read_to_string(world.data().join("sharing.json")).unwrap();
-    assert!(kept.split(['=', '.']).skip(1).all(|secret| !saved.contains(secret)));
+    assert!([&kept.0, &kept.1].iter().all(|half| !saved.contains(half.rsplit(['=', '.']).next().unwrap())));
 
     world.kill_and_restart();
     assert_eq!(sharing(&mut world, "get", json!({}))["url"], Value::Null);
@@ -74,7 +80,7 @@ fn a_device_works_with_the_owner_s_key_but_cannot_pair_others_or_change_keys() {
     world.model.require_key("sk-the-owners").then(scripted_model::Reply::text("Done."));
     let address = share(&mut world);
     let link = invite(&mut world, &address);
-    let (input, lines) = socket::open(link.request_with(&as_page(&sign_in(&link, TUNNEL).1)));
+    let (input, lines) = socket::open(link.request_with(&as_page(&pair(&link))));
     let mut phone = world.setup.introduce(Client::over(input, lines, Process(None), None));
     let host = json!({"address": world.model.base_url(), "name": "", "token": "t", "tunnel": false});
     for (method, params) in [

@@ -31,7 +31,7 @@ pub trait Door: Send + Sync {
 
 /// What a browser holds in place of a token.
 ///
-/// A browser sends a cookie to every port of its host, so on `localhost` any development server would learn it. The
+/// A browser sends a cookie to every port of its host, also over TLS, so any development server would learn it. The
 /// cookie alone therefore gets only the UI's files; ACP takes the proof too, which only Belay's own origin can read.
 pub struct Pass {
     pub cookie: String,

@@ -87,10 +87,7 @@ async fn sign_in(State(site): State<Arc<Site>>, headers: HeaderMap) -> Result<Re
         site.attempt(&headers, |token| site.door.trade(token, text(&headers, header::USER_AGENT)).transpose())?;
     let Pass { cookie, proof } = traded
         .map_err(|cause| (StatusCode::INTERNAL_SERVER_ERROR, format!("The device could not be saved: {cause}.")))?;
-    // Over TLS the cookie reaches only servers with this name's certificate, so it can carry the proof. An app on an
-    // iPhone's home screen is given the browser's cookies and nothing else.
-    let value = if site.is_secure(&headers) { format!("{cookie}.{proof}") } else { cookie };
-    let cookie = site.cookie(&headers, value).max_age(cookie::time::Duration::days(365));
+    let cookie = site.cookie(&headers, cookie).max_age(cookie::time::Duration::days(365));
     Ok(([(header::SET_COOKIE, cookie.to_string()), (header::CACHE_CONTROL, "no-store".into())], proof).into_response())
 }
 
@@ -136,30 +133,21 @@ impl Site {
         })
     }
 
-    /// With the proof that the cookie carries, if it does.
-    fn by_cookie(&self, headers: &HeaderMap) -> Option<(Arc<Holder>, Option<String>)> {
+    fn by_cookie(&self, headers: &HeaderMap) -> Option<Arc<Holder>> {
         let lines = headers.get_all(header::COOKIE).into_iter().filter_map(|line| line.to_str().ok());
         let mut ours = lines.flat_map(Cookie::split_parse).flatten().filter(|cookie| cookie.name().contains("belay-"));
-        ours.find_map(|cookie| {
-            let mut parts = cookie.value().split('.');
-            Some((self.door.by_cookie(parts.next()?)?, parts.next().map(str::to_owned)))
-        })
+        ours.find_map(|cookie| self.door.by_cookie(cookie.value()))
     }
 
     /// Only a page uses a pass, and a page's request names its origin.
     fn by_pass(&self, headers: &HeaderMap, proof: &str) -> Option<Arc<Holder>> {
-        let (holder, carried) = self.by_cookie(headers).filter(|_| headers.contains_key(header::ORIGIN))?;
-        (hash(carried.as_deref().unwrap_or(proof)) == holder.proof).then_some(holder)
-    }
-
-    fn is_secure(&self, headers: &HeaderMap) -> bool {
-        self.reach.tls.is_some() || text(headers, header::ORIGIN).starts_with("https:")
+        self.by_cookie(headers).filter(|holder| headers.contains_key(header::ORIGIN) && hash(proof) == holder.proof)
     }
 
     /// Named after the port that the browser sees, so that two servers on one host keep their own.
     fn cookie(&self, headers: &HeaderMap, value: String) -> cookie::CookieBuilder<'static> {
         let port = url::Url::parse(text(headers, header::ORIGIN)).ok().and_then(|url| url.port_or_known_default());
-        let secure = self.is_secure(headers);
+        let secure = self.reach.tls.is_some() || text(headers, header::ORIGIN).starts_with("https:");
         let name = format!("{}belay-{}", if secure { "__Host-" } else { "" }, port.unwrap_or_default());
         Cookie::build((name, value)).path("/").http_only(true).secure(secure).same_site(SameSite::Strict)
     }
