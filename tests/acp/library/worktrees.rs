@@ -202,6 +202,29 @@ fn work_that_no_merge_brings_back_counts_until_it_is_copied() {
 }
 
 #[test]
+fn work_in_ignored_places_counts_but_what_a_build_makes_does_not() {
+    let ignored = "notes/\nnode_modules/\ntarget/\n*.db\n.env\n";
+    let mut world = repository(&[("app/a", "a"), (".gitignore", ignored), (".env", "K=1")]);
+    let top = world.root.clone();
+    world.root.push("app");
+    let folder = worktree(&mut world);
+    for built in ["node_modules/m/i.js", "target/debug/a", "notes/__pycache__/n.pyc", "../node_modules/i.js"] {
+        put(&folder, built, "built");
+    }
+    assert_eq!(unmerged(&mut world), json!([]));
+
+    let large = "x".repeat(2 << 20);
+    let work = [("notes/deep/idea.md", "i"), ("large.db", &large), ("../.env", "K=2"), ("../notes/n", "n")];
+    work.iter().for_each(|(path, text)| put(&folder, path, text));
+    assert_eq!(unmerged(&mut world), json!(["../.env", "large.db", "notes/", "../notes/"]));
+    let refusal = world.call("session/delete", json!({})).unwrap_err();
+    assert!(refusal["message"].as_str().unwrap().contains("../notes/"), "{refusal}");
+
+    work.iter().for_each(|(path, text)| put(&top.join("app"), path, text));
+    world.call("session/delete", json!({})).unwrap();
+}
+
+#[test]
 fn commits_on_a_detached_head_outlive_the_worktree() {
     let mut world = repository(&[("a", "a")]);
     for last in ["status", "commit -q --allow-empty -m second"] {

@@ -4,7 +4,7 @@
 
 mod git;
 mod platform;
-mod regenerated;
+pub mod regenerated;
 mod survey;
 #[cfg(test)]
 #[cfg(target_os = "linux")]

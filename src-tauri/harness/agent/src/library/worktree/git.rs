@@ -10,6 +10,7 @@ use super::copy;
 use crate::{Error, Result, blocking};
 
 const UNIGNORED: &[&str] = &["--cached", "--others"];
+const IGNORED: &[&str] = &["--others", "--ignored", "--directory"];
 
 pub struct Repository<'a> {
     environment: &'a Environment,
@@ -50,7 +51,7 @@ impl<'a> Repository<'a> {
             ));
         }
         let files = list(&git, UNIGNORED).await?;
-        let ignored = list(&git, &["--others", "--ignored", "--directory"]).await?;
+        let ignored = list(&git, IGNORED).await?;
         git.run(&["worktree", "add", "--no-checkout", "-b", branch, top, "HEAD"]).await.map_err(failed)?;
         let (from, to, inside) = (self.top.clone(), PathBuf::from(top), self.inside.clone());
         blocking(move || copy::project(&from, &to, &inside, &files, &ignored)).await?;
@@ -91,9 +92,10 @@ impl<'a> Repository<'a> {
     }
 }
 
-/// All below `top` that is tracked or could be.
+/// All below `top`. An ignored folder is named in place of what it holds.
 pub async fn files(environment: &Environment, top: &Path) -> Result<Vec<u8>> {
-    list(&inert(environment, top).await, UNIGNORED).await
+    let git = inert(environment, top).await;
+    Ok([list(&git, UNIGNORED).await?, list(&git, IGNORED).await?].concat())
 }
 
 async fn list(git: &Git<'_>, which: &[&str]) -> Result<Vec<u8>> {

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use belay_checkpoints::{self as checkpoints, Action, Conflict, Folder, Merge};
 use belay_journal::{SessionRecord, Worktree};
 use belay_protocol::{
-    Choice, FailureCode, FileAction, FileDiff, MergeRequest, PlannedFile, PlannedFileRef, RestorePlan, WorktreeStatus,
+    Choice, FileAction, FileDiff, MergeRequest, PlannedFile, PlannedFileRef, RestorePlan, WorktreeStatus,
 };
 
 use super::git;
-use super::strays::strays;
+use super::strays::add_strays;
 use crate::restore::{check_choices, stale, uncovered};
 use crate::wording::{about_files, count};
 use crate::{Agent, Error, Result, blocking, diff};
@@ -29,7 +29,7 @@ impl Agent {
                 unmerged.extend(plan.files.into_iter().map(|file| file.path).chain(stranded));
                 gaps = plan.uncovered;
             }
-            unmerged.extend(strays(worktree, Path::new(&record.project), &listed, &gaps));
+            add_strays(&mut unmerged, worktree, Path::new(&record.project), &listed, &gaps);
             Ok(WorktreeStatus {
                 unmerged_count: unmerged.len(),
                 unmerged: unmerged.into_iter().take(MOST_PATHS_NAMED).collect(),
@@ -52,17 +52,13 @@ impl Agent {
 
     /// Fails if deleting the session would lose work, or if that cannot be told.
     pub(super) async fn check_merged(self: &Arc<Self>, record: &SessionRecord) -> Result<()> {
-        match self.worktree_status(record.id.clone()).await?.unmerged_count {
-            0 => Ok(()),
-            files => Err(Error::new(
-                FailureCode::Invalid,
-                format!(
-                    "Its worktree has changes to {} that the project lacks: {}",
-                    count(files, "file"),
-                    record.folder
-                ),
-            )),
-        }
+        let WorktreeStatus { unmerged, unmerged_count, .. } = self.worktree_status(record.id.clone()).await?;
+        let loss = format!(
+            "Its worktree, {}, has changes to {} that the project lacks",
+            record.folder,
+            count(unmerged_count, "file")
+        );
+        about_files(&loss, &unmerged).map_or(Ok(()), |loss| Err(Error::invalid(loss)))
     }
 
     pub async fn preview_merge(self: &Arc<Self>, request: MergeRequest) -> Result<RestorePlan> {
@@ -71,7 +67,7 @@ impl Agent {
         blocking(move || {
             let mut merge = agent.plan_merge(&record, &agent.project_of(&record)?, undo)?;
             let project = Path::new(&record.project);
-            merge.stranded.extend(strays(worktree_of(&record)?, project, &listed, &merge.plan.uncovered));
+            add_strays(&mut merge.stranded, worktree_of(&record)?, project, &listed, &merge.plan.uncovered);
             let shown = shown(&merge, &record, undo);
             agent.session(&record.id)?.state().merge = Some(Arc::new(merge));
             Ok(shown)
