@@ -111,7 +111,8 @@ fn a_run_stops_at_a_failure_keeps_the_users_edits_and_goes_on_later() {
 #[test]
 fn a_task_that_ends_badly_without_saying_so_is_not_ticked() {
     let mut world = World::new().with_tasks("- [ ] 1. a\n");
-    let ticks_itself = vec![shell(&format!("echo '- [x] 1. a' > {TASKS}")), Reply::text("TASK FAILED")];
+    world.put("tick.sh", format!("echo '- [x] 1. a' > {TASKS}"));
+    let ticks_itself = vec![shell("sh tick.sh"), Reply::text("TASK FAILED")];
     let endings = [vec![shell("exit 1"), Reply::text("Hm.")], vec![Reply::empty()], vec![Reply::error(400, "No")]];
     for ending in endings.into_iter().chain([ticks_itself]) {
         world.script(ending);
@@ -189,6 +190,46 @@ fn undoing_a_task_keeps_what_the_user_wrote_in_the_list_while_its_command_ran() 
     world.apply(task);
     assert_eq!(world.text_of(TASKS), "- [ ] 1. a\n\nProse.\n\n- [ ] 2. b\n- [ ] 3. Mine\n");
     assert!(!world.has("begun"));
+}
+
+#[test]
+fn a_command_that_names_the_list_only_reads_it_and_what_another_does_to_it_is_told_and_undone() {
+    let list = "- [ ] 1. a\n- [ ] 2. b\n";
+    let mut world = World::new().with_tasks(list);
+    let tick = format!("sed -i.old 's/ ] 2/x] 2/' {TASKS}");
+    world.put("tick.sh", &tick);
+    world.script([shell(&tick), shell(&format!("cat {TASKS}")), shell("sh tick.sh"), done()]);
+    world.prompt("/spec run cache").unwrap();
+    let results = world.model.last_request().results();
+    assert!(results[0].1.contains("leaves tasks.md alone") && results[1].1.contains("[ ] 2. b"), "{results:?}");
+    assert!(world.client.events("problem")[0]["message"].as_str().unwrap().contains("other tasks were ticked"));
+
+    let mut task = json!({"toolCallId": world.task(0)["run"]["toolCallId"]});
+    let planned = world.call("_belay/restore/preview", task.clone()).unwrap()["files"][0].take();
+    assert_eq!(json!([planned["path"], planned["doubtful"], planned["suggested"]]), json!([TASKS, true, "keep"]));
+    task["choices"] = json!({TASKS: "revert"});
+    world.apply(task);
+    assert_eq!(world.text_of(TASKS), list);
+
+    world.script([shell("rm -r .kiro"), done()]);
+    world.prompt("/spec run cache").unwrap_err();
+    world.restore(2, "turn");
+    assert_eq!(world.text_of(TASKS), list);
+}
+
+#[test]
+fn a_box_that_is_put_back_is_spelt_as_it_was() {
+    let list = "- [] 1. Group\n  - [] 1.1 a\n- [X] 2. Group\n  - [X] 2.1 b\n  - [/] 2.2 c\n";
+    let mut world = World::new().with_tasks(list);
+    world.script([Reply::text("TASK FAILED"), done(), done()]);
+    world.prompt("/spec run cache").unwrap_err();
+    assert_eq!(world.text_of(TASKS), list);
+    world.prompt("/spec run cache 1").unwrap();
+    let task = json!({"toolCallId": world.task(1)["run"]["toolCallId"]});
+    world.apply(task);
+    assert_eq!(world.text_of(TASKS), list);
+    world.prompt("/spec run cache 2").unwrap();
+    assert_eq!(world.text_of(TASKS), list.replace('/', "x"));
 }
 
 #[test]

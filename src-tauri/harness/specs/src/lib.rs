@@ -10,7 +10,7 @@ mod workflow;
 
 pub use name::{is_name, name_for};
 pub use requirements::{Requirement, Trace, requirements, trace};
-pub use tasks::{Mark, Task, Tasks};
+pub use tasks::{Mark, Spellings, Task, Tasks};
 pub use waves::Wave;
 pub use workflow::{CONFIG, Document, Workflow};
 

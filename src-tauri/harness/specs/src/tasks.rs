@@ -1,6 +1,6 @@
 //! The checklist in `tasks.md`. An edit changes what is inside a box, and no other byte.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 use crate::lines::{self, Kind, Line};
@@ -19,6 +19,9 @@ pub enum Mark {
     InProgress,
     Completed,
 }
+
+/// By task id, what was inside a box that Belay would write otherwise, such as `[]` or `[X]`.
+pub type Spellings = BTreeMap<String, String>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Task {
@@ -44,6 +47,8 @@ pub struct Task {
     /// The requirements that it names.
     pub cites: Vec<String>,
     inside_box: Range<usize>,
+    /// What is in the box, unless that is its mark's usual sign.
+    spelling: Option<String>,
     /// Of the tasks under it: how many are required, and whether any of those is ticked.
     required_under: usize,
     ticked_under: bool,
@@ -150,28 +155,35 @@ impl Tasks {
         (counted.iter().filter(|&&index| self.is_done(index)).count(), counted.len())
     }
 
-    /// `file`, which these tasks were parsed from, with one box changed.
-    pub fn with_box(&self, file: &[u8], index: usize, mark: Mark) -> Vec<u8> {
-        let Task { inside_box, mark: present, .. } = &self.list[index];
+    /// Those of the boxes that marking this task can change.
+    pub fn spellings(&self, index: usize) -> Spellings {
+        let tasks = self.above(index).chain([index]).map(|task| &self.list[task]);
+        tasks.filter_map(|task| Some((task.id.clone(), task.spelling.clone()?))).collect()
+    }
+
+    /// `file`, which these tasks were parsed from, with one box changed. A mark that it had before is spelt as it was.
+    pub fn with_box(&self, file: &[u8], index: usize, mark: Mark, before: &Spellings) -> Vec<u8> {
+        let Task { id, inside_box, mark: present, .. } = &self.list[index];
         if *present == mark {
             return file.to_vec();
         }
-        [&file[..inside_box.start], &[mark.sign()], &file[inside_box.end..]].concat()
+        let sign = before.get(id).filter(|sign| Mark::read(sign) == Some(mark)).map_or(mark.sign(), String::as_str);
+        [&file[..inside_box.start], sign.as_bytes(), &file[inside_box.end..]].concat()
     }
 
     /// As [`Self::with_box`], and the groups above follow: one is ticked when all its required tasks are.
-    pub fn with_mark(&self, file: &[u8], index: usize, mark: Mark) -> Vec<u8> {
-        let mut edited = self.with_box(file, index, mark);
+    pub fn with_mark(&self, file: &[u8], index: usize, mark: Mark, before: &Spellings) -> Vec<u8> {
+        let mut edited = self.with_box(file, index, mark, before);
         for group in self.above(index) {
             let needed = |task: &usize| self.list[*task].leaf && self.list[*task].optional == self.list[group].optional;
             if !needed(&index) {
                 break;
             } else if mark != Mark::Completed && self.list[group].mark == Mark::Completed {
-                edited = self.with_box(&edited, group, Mark::NotStarted);
+                edited = self.with_box(&edited, group, Mark::NotStarted, before);
             } else if mark == Mark::Completed
                 && self.family(group).filter(needed).all(|task| task == index || self.list[task].mark == mark)
             {
-                edited = self.with_box(&edited, group, mark);
+                edited = self.with_box(&edited, group, mark, before);
             }
         }
         edited
@@ -244,6 +256,7 @@ impl Task {
             details: String::new(),
             cites: Vec::new(),
             inside_box: start..start + inside.len(),
+            spelling: (inside != mark.sign()).then(|| inside.to_owned()),
             rank,
             required_under: 0,
             ticked_under: false,
@@ -262,12 +275,12 @@ impl Mark {
         }
     }
 
-    fn sign(self) -> u8 {
+    fn sign(self) -> &'static str {
         match self {
-            Self::NotStarted => b' ',
-            Self::Queued => b'~',
-            Self::InProgress => b'-',
-            Self::Completed => b'x',
+            Self::NotStarted => " ",
+            Self::Queued => "~",
+            Self::InProgress => "-",
+            Self::Completed => "x",
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Checklists as people write them, and the laws of editing one.
 #![cfg(test)]
 
-use belay_specs::{Mark, Tasks, Workflow, name_for, requirements, trace};
+use belay_specs::{Mark, Spellings, Tasks, Workflow, name_for, requirements, trace};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -73,12 +73,13 @@ fn a_task_with_steps_of_its_own_and_only_optional_tasks_under_it_is_work() {
 #[test]
 fn a_group_follows_its_required_tasks() {
     let file = b"- [ ] 1. G\n  - [x] 1.1 A\n  - [ ] 1.2 B\n  - [ ]* 1.3 C\n";
-    let ticked = Tasks::parse(file).with_mark(file, 2, Mark::Completed);
+    let usual = &Spellings::new();
+    let ticked = Tasks::parse(file).with_mark(file, 2, Mark::Completed, usual);
     assert_eq!(ticked, b"- [x] 1. G\n  - [x] 1.1 A\n  - [x] 1.2 B\n  - [ ]* 1.3 C\n");
     let tasks = Tasks::parse(&ticked);
     assert_eq!(tasks.progress(), (2, 2));
-    assert_eq!(tasks.with_mark(&ticked, 2, Mark::NotStarted), file);
-    assert!(tasks.with_mark(&ticked, 3, Mark::InProgress).starts_with(b"- [x] 1. G"));
+    assert_eq!(tasks.with_mark(&ticked, 2, Mark::NotStarted, usual), file);
+    assert!(tasks.with_mark(&ticked, 3, Mark::InProgress, usual).starts_with(b"- [x] 1. G"));
     assert_eq!(Tasks::parse(b"- [x] G\n  - [ ] A\n  - [ ] B\n- [x] H\n  - [x] C\n  - [ ] D").progress(), (3, 4));
     assert_eq!(Tasks::parse(b"- [x] G\n  - [ ] A\n  - [ ] B\n  - [x]* C").progress(), (3, 3));
 }
@@ -122,7 +123,7 @@ fn a_workflow_is_read_as_it_was_written() {
 
 /// Checklists among prose, fences and bytes that are not text.
 fn files() -> impl Strategy<Value = Vec<u8>> {
-    let task = "[ \t]{0,5}(-|\\*|1\\.|##) \\[[ x~-]\\]\\*? ([1-3](\\.[1-3]){0,2}\\.? )?[a-cé*\\[\\] ]{1,6}";
+    let task = "[ \t]{0,5}(-|\\*|1\\.|##) \\[([ xX~/✓-]| x |)\\]\\*? ([1-3](\\.[1-3]){0,2}\\.? )?[a-cé*\\[\\] ]{1,6}";
     let line = prop_oneof![
         6 => task.prop_map(String::into_bytes),
         2 => "(```|~~~|<!--|-->|# Head|  - _Requirements: 1.1-1.3_|)".prop_map(String::into_bytes),
@@ -141,10 +142,13 @@ proptest! {
         let tasks = Tasks::parse(&file);
         for (index, task) in tasks.list.iter().enumerate() {
             let other = if task.mark == Mark::Completed { Mark::NotStarted } else { Mark::Completed };
-            let edited = tasks.with_box(&file, index, other);
+            let before = tasks.spellings(index);
+            let edited = tasks.with_box(&file, index, other, &before);
             let again = Tasks::parse(&edited);
-            prop_assert_eq!(edited.iter().zip(&file).filter(|(new, old)| new != old).count(), 1);
-            prop_assert_eq!(&again.with_box(&edited, index, task.mark), &file);
+            if !before.contains_key(&task.id) {
+                prop_assert_eq!(edited.iter().zip(&file).filter(|(new, old)| new != old).count(), 1);
+            }
+            prop_assert_eq!(&again.with_box(&edited, index, task.mark, &before), &file);
             prop_assert_eq!(again.list[index].mark, other);
             prop_assert!(again.list.iter().map(|task| &task.id).eq(tasks.list.iter().map(|task| &task.id)));
         }

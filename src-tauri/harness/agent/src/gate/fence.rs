@@ -2,13 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use belay_permissions::{Action, Mode, resolve};
-use belay_tools::Call;
+use belay_permissions::{Mode, resolve};
+use belay_tools::{Call, Shell};
 
 use super::catalogue::Parsed;
 use super::{Advice, Passage};
 use crate::blocking;
 use crate::mcp::McpCall;
+
+const LEAVE_THE_LIST: &str =
+    "Refused: a task leaves tasks.md alone, and names it only to read it. Belay ticks its box when it succeeds.";
 
 #[derive(Clone)]
 pub enum Fence {
@@ -35,7 +38,10 @@ impl Passage<'_> {
         let fence = self.turn.fence.lock().clone()?;
         let (folder, writes) = match (fence, parsed) {
             (Fence::Except(file), Parsed::Tool(Call::Edit(edit))) if edit.path() == file => {
-                return Some("Refused: a task leaves tasks.md alone. Belay ticks its box when it succeeds.".to_owned());
+                return Some(LEAVE_THE_LIST.to_owned());
+            }
+            (Fence::Except(_), Parsed::Tool(call @ Call::Shell(shell))) if names_task_list(shell) => {
+                return self.could_write(call).await.then(|| LEAVE_THE_LIST.to_owned());
             }
             (Fence::Except(_), _) => return None,
             (Fence::Within { folder, linked }, Parsed::Tool(Call::Edit(edit))) => {
@@ -47,8 +53,7 @@ impl Passage<'_> {
                 (folder, !inside)
             }
             (Fence::Within { folder, .. }, Parsed::Tool(call @ Call::Shell(_))) => {
-                let (session, actions): (_, Vec<Action>) = (self.turn.session.clone(), call.actions());
-                (folder, !blocking(move || session.policy.decide(&actions, &Mode::Plan).read_only).await)
+                (folder, self.could_write(call).await)
             }
             (Fence::Within { folder, .. }, parsed) => (folder, matches!(parsed, Parsed::Mcp(McpCall::Use(_)))),
         };
@@ -56,4 +61,15 @@ impl Passage<'_> {
         writes
             .then(|| format!("Refused: while a spec is planned, only the edit tools may write, and only in {folder}."))
     }
+
+    async fn could_write(&self, call: &Call) -> bool {
+        let (session, actions) = (self.turn.session.clone(), call.actions());
+        !blocking(move || session.policy.decide(&actions, &Mode::Plan).read_only).await
+    }
+}
+
+/// By its text, so that the file is also found in a script that the line holds, such as that of `python -c`.
+fn names_task_list(shell: &Shell) -> bool {
+    let text = format!("{} {}", shell.folder().unwrap_or_default(), shell.command()).to_lowercase();
+    text.contains(".kiro") && text.contains("tasks.md")
 }

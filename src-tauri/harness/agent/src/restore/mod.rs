@@ -217,7 +217,10 @@ impl Session {
 
 fn choices(preview: &Preview, request: &RestoreRequest) -> Result<Choices> {
     let mut choices = match &request.plan_id {
-        Some(id) if *id == preview.shown.plan_id => Choices::new(),
+        // The preview may suggest otherwise than the store did.
+        Some(id) if *id == preview.shown.plan_id => {
+            preview.plan.files.iter().map(|file| (file.path.clone(), file.suggested)).collect()
+        }
         Some(_) => return Err(stale()),
         None => preview.plan.keep_doubtful(),
     };

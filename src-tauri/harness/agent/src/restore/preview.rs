@@ -45,12 +45,11 @@ impl Session {
         if self.save_buffers(plan.files.iter().map(|file| &file.path))? {
             plan = against_disk()?;
         }
-        // What changed in tasks.md while a task's command ran is most likely the user's edit. Only the box goes back.
+        // What changed in tasks.md while a task's command ran, however briefly, may well be the user's edit.
         let lists = self.task_lists(&target.boxes)?;
-        if plan.files.iter().any(|file| lists.contains(&file.path)) {
-            let work: Vec<_> =
-                plan.files.into_iter().map(|file| file.path).filter(|path| !lists.contains(path)).collect();
-            plan = folder.plan(self.id(), &target.sets, Some(&work))?;
+        for list in plan.files.iter_mut().filter(|file| lists.contains(&file.path) && file.action != Action::Recreate) {
+            list.doubt = list.doubt.or(list.sets.last().map(|set| (checkpoints::Doubt::LongWindow, *set)));
+            list.suggested = checkpoints::Choice::Keep;
         }
         let taken: HashSet<_> = target.sets.iter().collect();
         let later = log

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use belay_checkpoints::{ChangeSetId, Store};
 use belay_protocol::TaskRun;
+use belay_specs::Spellings;
 use serde::{Deserialize, Serialize};
 
 use super::log::{Label, Log, Logged, ids};
@@ -20,6 +21,9 @@ pub struct TaskLabel {
     pub done: bool,
     /// Why the run failed.
     pub problem: Option<String>,
+    /// As the run found them, so that a box that is put back has its old bytes.
+    #[serde(default, skip_serializing_if = "Spellings::is_empty")]
+    pub spellings: Spellings,
 }
 
 impl Session {

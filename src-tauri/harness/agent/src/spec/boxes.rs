@@ -17,7 +17,7 @@ impl Session {
     /// `choose` picks the box and its mark. A change set is logged even if no byte changes. Blocks.
     pub(super) fn mark_box(
         self: &Arc<Self>,
-        spec: &str,
+        TaskLabel { spec, spellings, .. }: &TaskLabel,
         label: &str,
         choose: impl Fn(&Tasks) -> Option<(usize, Mark)>,
     ) -> Result<()> {
@@ -32,7 +32,7 @@ impl Session {
             let text = files.decoded(&before)?;
             let tasks = Tasks::parse(&text.body);
             let chosen = choose(&tasks);
-            let after = chosen.map(|(task, mark)| text.encode(&tasks.with_mark(&text.body, task, mark)));
+            let after = chosen.map(|(task, mark)| text.encode(&tasks.with_mark(&text.body, task, mark, spellings)));
             let (folder, path) = (self.folder()?, dunce::canonicalize(path).map_err(|_| gone())?);
             let after = after.as_ref().unwrap_or(&before);
             match self.approved(|| folder.write(self.id(), label, &path, Some(&before), Some(after))) {
@@ -63,7 +63,7 @@ impl Session {
         // The restore may have put the box right itself, or removed the spec.
         let tasks = self.project().spec(&task.spec).and_then(|files| files.tasks());
         if tasks.is_ok_and(|tasks| choose(&tasks).is_some())
-            && let Err(error) = self.mark_box(&task.spec, label, choose)
+            && let Err(error) = self.mark_box(task, label, choose)
         {
             self.announce_problem(format!("The box of task {} was left as it was. {error}", task.id));
         }

@@ -3,7 +3,7 @@
 use belay_config::kiro::{HookAction, Trigger};
 use belay_models::Message;
 use belay_protocol::{CallMeta, Halt, SpecStep};
-use belay_specs::{Document, Mark, Task, Tasks};
+use belay_specs::{Document, Mark, Spellings, Task, Tasks};
 use serde_json::json;
 
 use super::files::Files;
@@ -25,6 +25,7 @@ pub type Outcome = std::result::Result<String, String>;
 
 struct Assignment {
     task: Task,
+    spellings: Spellings,
     /// Of `tasks.md`.
     path: std::path::PathBuf,
     brief: String,
@@ -36,7 +37,7 @@ impl Turn {
         let (wanted, room) = (id.to_owned(), (self.most_result_bytes() / 2).min(MOST_DOCUMENT_BYTES));
         let assigned = self.session.with_spec(&claim.name, move |files| assign(files, &wanted, room)).await;
         claim.change(|live| live.queued.retain(|queued| queued != id));
-        let Assignment { task, path, brief } = match assigned {
+        let Assignment { task, spellings, path, brief } = match assigned {
             Ok(Some(assignment)) => assignment,
             Ok(None) => return Ok(None),
             Err(error) => return Ok(Some(Err(error.message))),
@@ -53,10 +54,12 @@ impl Turn {
             })),
         )?;
 
-        let label = TaskLabel { spec: claim.name.clone(), id: task.id.clone(), done: false, problem: None };
+        let label = TaskLabel { spec: claim.name.clone(), id: task.id.clone(), done: false, problem: None, spellings };
         let child = gate::delegate(self, view.id.clone(), Role::General);
+        let mut waiting = 0;
         let mut outcome = match self.mark(&view.id, label.clone(), |_| Some(Mark::InProgress)).await {
-            Ok(_) => {
+            Ok(tasks) => {
+                waiting = count_waiting(&tasks);
                 *child.fence.lock() = Some(Fence::around_tasks(&path));
                 let lasting: Vec<_> = self.conversation().given.iter().map(|given| given.text.clone()).collect();
                 let fields = json!({"spec_name": path, "task_name": task.id});
@@ -69,8 +72,7 @@ impl Turn {
         let problem =
             outcome.as_ref().err().filter(|_| !stopped).map(|why| wording::shortened(why, MOST_PROBLEM_BYTES));
         // What the user has put in the box meanwhile stays, unless the failed task's own command may have put it there.
-        let (session, call) = (self.session.clone(), view.id.clone());
-        let meddled = problem.is_some() && blocking(move || session.run_changed_list(&call)).await.unwrap_or_default();
+        let meddled = problem.is_some() && self.changed_list(&view.id).await;
         let ending = move |now| {
             if done { Some(Mark::Completed) } else { (now == Mark::InProgress || meddled).then_some(task.mark) }
         };
@@ -80,6 +82,13 @@ impl Turn {
                 if done && tasks.find_started(&label.id).is_none() && !tasks.list.is_empty() {
                     let message = format!("Task {} is done, but tasks.md no longer has it in those words.", label.id);
                     self.session.announce_problem(message);
+                }
+                if count_waiting(&tasks) < waiting && self.changed_list(&view.id).await {
+                    self.session.announce_problem(format!(
+                        "While a command of task {} ran, other tasks were ticked or removed in tasks.md. If you did \
+                         not do that, undo the task and take back that file too.",
+                        wording::headline(&label.id)
+                    ));
                 }
             }
             Err(error) => outcome = outcome.and(Err(format!("Its work is done, but its box is not ticked. {error}"))),
@@ -91,6 +100,11 @@ impl Turn {
         let (Ok(text) | Err(text)) = outcome.clone();
         self.record(driving, Entry::Aside(Box::new(CallResult { text, view, saw: None, images: Vec::new() })))?;
         Ok(Some(outcome))
+    }
+
+    async fn changed_list(&self, call: &str) -> bool {
+        let (session, call) = (self.session.clone(), call.to_owned());
+        blocking(move || session.run_changed_list(&call)).await.unwrap_or_default()
     }
 
     /// As the task's own agent.
@@ -142,7 +156,7 @@ impl Turn {
         let _alone = self.session.acting.lock().await;
         let (session, label) = (self.session.clone(), self.session.task_label(call, task.clone()));
         let tasks = blocking(move || {
-            session.mark_box(&task.spec, &label, |tasks| {
+            session.mark_box(&task, &label, |tasks| {
                 let index = tasks.find_started(&task.id)?;
                 Some((index, mark(tasks.list[index].mark)?))
             })?;
@@ -152,6 +166,12 @@ impl Turn {
         self.session.announce_changes();
         tasks
     }
+}
+
+/// The tasks that are neither begun nor done.
+fn count_waiting(tasks: &Tasks) -> usize {
+    let waits = |&(index, task): &(usize, &Task)| task.leaf && task.mark != Mark::InProgress && !tasks.is_done(index);
+    tasks.list.iter().enumerate().filter(waits).count()
 }
 
 /// An agent that stops on a failed call has to say that it meant to.
@@ -200,7 +220,7 @@ fn assign(files: &Files<'_>, id: &str, room: usize) -> Result<Option<Assignment>
     }
     let own = wording::shortened(&format!("{}\n{}", task.id, task.details), room);
     brief += &format!("\n<task>\n{}\n</task>\n\n{}", own.trim_end(), include_str!("briefs/task.md"));
-    Ok(Some(Assignment { task, path: path.to_owned(), brief }))
+    Ok(Some(Assignment { task, spellings: tasks.spellings(index), path: path.to_owned(), brief }))
 }
 
 fn view_of(spec: &str, task: &Task) -> CallView {
