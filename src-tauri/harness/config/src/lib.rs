@@ -2,14 +2,16 @@
 
 mod compaction;
 pub mod kiro;
+mod paths;
 mod rules;
 mod settings;
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 pub use compaction::CompactionSettings;
+pub use paths::{slashed, without_dots};
 pub use rules::{Capability, Effect, NetworkAccess, RuleEdit, RuleProblem, RuleText, RulesFile, SandboxSettings};
 pub use rules::{ignore_lines, rule_file_text};
 pub use settings::{Connection, ModelEntry, ModelSettings, Overrides};
@@ -26,6 +28,14 @@ impl Problem {
     fn in_file(path: &Path, cause: impl ToString) -> Self {
         Self { source_name: path.display().to_string(), cause: cause.to_string() }
     }
+}
+
+/// Replaces `file` wholly or not at all, even in a power cut. Only its owner can read the new one.
+pub fn write_whole(file: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut draft = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(file))?;
+    draft.write_all(bytes)?;
+    draft.as_file().sync_all()?;
+    Ok(draft.persist(file).map(drop)?)
 }
 
 const MAX_FILE_BYTES: u64 = 256 << 10;

@@ -1,7 +1,6 @@
 //! Which models are set up: `settings.json` in the data folder, and the environment over it. Never holds a key.
 
 use std::fs::File;
-use std::io::Write;
 use std::path::Path;
 
 use belay_protocol::{Header, Price};
@@ -10,7 +9,7 @@ use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{Problem, read_text};
+use crate::{Problem, read_text, write_whole};
 
 const FILE: &str = "settings.json";
 
@@ -86,15 +85,9 @@ impl ModelSettings {
         if let Ok(Value::Object(fields)) = serde_json::to_value(settings) {
             set_fields(&root.object_value_or_set(), &fields);
         }
-        let replace = || {
-            // A link into someone's dotfiles stays a link.
-            let real = path.canonicalize().unwrap_or_else(|_| path.clone());
-            let mut draft = tempfile::NamedTempFile::new_in(real.parent().unwrap_or(data_folder))?;
-            draft.write_all(root.to_string().as_bytes())?;
-            draft.as_file().sync_all()?;
-            std::io::Result::Ok(draft.persist(real)?)
-        };
-        Ok(replace().map(drop).map_err(|error| Problem::in_file(&path, error))?)
+        // A link into someone's dotfiles stays a link.
+        let real = path.canonicalize().unwrap_or_else(|_| path.clone());
+        Ok(write_whole(&real, root.to_string().as_bytes()).map_err(|error| Problem::in_file(&path, error))?)
     }
 
     fn parse(text: &str, path: &Path) -> Result<Self, Problem> {

@@ -17,7 +17,7 @@ mod watched;
 
 pub use action::{Action, Mode};
 pub use belay_config::{
-    Capability, Effect, NetworkAccess, RuleProblem as Problem, RuleText, RulesFile, SandboxSettings,
+    Capability, Effect, NetworkAccess, RuleProblem as Problem, RuleText, RulesFile, SandboxSettings, slashed,
 };
 pub use decision::{Decision, Part, Verdict};
 pub use places::{Places, resolve};

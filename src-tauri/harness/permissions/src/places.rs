@@ -1,8 +1,9 @@
 //! The folders that rules speak of, and the spellings of a path.
 
 use std::io;
-use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
+use belay_config::{slashed, without_dots};
 use sha2::{Digest, Sha256};
 use soft_canonicalize::soft_canonicalize;
 
@@ -164,22 +165,4 @@ pub(crate) fn below<'p>(path: &'p Path, folder: &Path) -> Option<&'p Path> {
         .components()
         .all(|wanted| rest.next().is_some_and(|part| part.as_os_str().eq_ignore_ascii_case(wanted)))
         .then_some(rest.as_path())
-}
-
-pub(crate) fn without_dots(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for part in path.components() {
-        if part == Component::ParentDir {
-            plain.pop();
-        } else {
-            plain.push(part);
-        }
-    }
-    plain
-}
-
-/// With `/` on every platform.
-pub(crate) fn slashed(path: &Path) -> String {
-    let text = path.to_string_lossy();
-    if MAIN_SEPARATOR == '/' { text.into_owned() } else { text.replace(MAIN_SEPARATOR, "/") }
 }

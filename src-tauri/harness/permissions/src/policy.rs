@@ -12,7 +12,7 @@ use crate::rules::{self, Sources};
 use crate::shell::Dialect;
 use crate::{
     Action, Capability, Decision, Effect, Mode, Places, Preset, Problem, Rule, RuleText, SandboxSettings, Scope,
-    Snapshot, Source, Toolchain, judge, toolchain,
+    Snapshot, Source, Toolchain, Verdict, judge, toolchain,
 };
 
 /// Making one touches no disk. Its methods block for a few `stat` calls; judging a recursive command walks a tree.
@@ -41,6 +41,11 @@ impl Policy {
     /// The verdict on a call that would do all of `actions`.
     pub fn decide(&self, actions: &[Action], mode: &Mode) -> Decision {
         judge::decide(&self.snapshot(), self.dialect, actions, mode)
+    }
+
+    /// Whether the agent could read `path` without a question, in any mode.
+    pub fn reads_unasked(&self, path: &Path) -> bool {
+        self.decide(&[Action::Read(path.to_owned())], &Mode::Supervised).verdict == Verdict::Allow
     }
 
     /// What would happen to typed text. With no capability, a lone word that looks like a path is read, and all else run.

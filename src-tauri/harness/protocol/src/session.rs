@@ -85,8 +85,9 @@ wire! {
         Closed,
     }
 
-    #[derive(Copy, Eq)]
+    #[derive(Copy, Default, Eq)]
     pub enum Status {
+        #[default]
         Idle,
         Working,
         NeedsYou,

@@ -2,9 +2,9 @@
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Read};
-use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
-use belay_permissions::resolve;
+use belay_permissions::{resolve, slashed};
 
 use crate::{Result, ToolError, fail, shortened};
 
@@ -92,9 +92,4 @@ pub(crate) fn open(path: &Path) -> io::Result<File> {
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK);
     options.read(true).open(path)
-}
-
-/// With `/` on every platform.
-pub(crate) fn slashed(path: &Path) -> String {
-    path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }

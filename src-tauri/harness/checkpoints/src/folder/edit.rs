@@ -13,8 +13,8 @@ use crate::{
     git, paths, platform,
     revert::{
         disk::Disk,
-        intent::{self, Writer},
-        steps::{self, Step},
+        intent::{self, Intent, Writer},
+        steps,
         texts::Made,
     },
     state::{NATURAL_MODE, State},
@@ -93,7 +93,7 @@ impl Shared {
                 .at(given);
         }
         let draft = Draft { owner, label, kind: Kind::Edit, context: Context::at(git::head(&self.tree.root)) };
-        self.write_steps(&locked, &draft, &steps, &made, writer)
+        self.write_steps(&locked, Intent { draft, steps: &steps, made: &made, writer })
     }
 
     pub(super) fn apply(&self, plan: &Plan, choices: &Choices, owner: &str, label: &str) -> Result<ChangeSet> {
@@ -102,24 +102,18 @@ impl Shared {
         let context = Context { reverts: plan.detail.sets.clone(), ..Context::at(git::head(root)) };
         let draft = Draft { owner, label, kind: Kind::Revert, context };
         let steps = steps::chosen(plan, choices, &mut Disk::new(root))?;
-        self.write_steps(&locked, &draft, &steps, &plan.detail.made, None).map_err(|error| match error {
+        let intent = Intent { draft, steps: &steps, made: &plan.detail.made, writer: None };
+        self.write_steps(&locked, intent).map_err(|error| match error {
             Error::Changed { path } => Error::StalePlan { path: paths::key_of(root, &path) },
             error => error,
         })
     }
 
-    fn write_steps(
-        &self,
-        locked: &Locked,
-        draft: &Draft<'_>,
-        steps: &[Step],
-        made: &Made,
-        writer: Option<Writer<'_>>,
-    ) -> Result<ChangeSet> {
+    fn write_steps(&self, locked: &Locked, intent: Intent<'_>) -> Result<ChangeSet> {
         let tree = &self.tree;
         // What others did in these folders comes first in time, and must not be mistaken for part of this write.
         let mut dirs = BTreeSet::new();
-        for step in steps {
+        for step in intent.steps {
             let key = paths::key_of(&tree.root, &step.path);
             if let Some((dir, _)) = paths::split(&key) {
                 dirs.insert(dir.to_owned());
@@ -129,7 +123,7 @@ impl Shared {
         if !dirs.is_empty() && tree.root.exists() && tree.db.read(|db| index::is_ready(db, tree.id))? {
             self.observe(locked, Extent::Dirs(dirs))?;
         }
-        let set = intent::carry_out(tree, locked, draft, steps, made, writer)?;
+        let set = intent::carry_out(tree, locked, intent)?;
         if self.board.status() == Status::Full {
             // The write is done and logged, whether or not the count can be read.
             _ = self.post_full();

@@ -23,15 +23,17 @@ use crate::{
 /// Another program, which takes the steps in Belay's place.
 pub type Writer<'a> = &'a dyn Fn() -> Result<()>;
 
+/// A write that is yet to be made.
+pub struct Intent<'a> {
+    pub draft: Draft<'a>,
+    pub steps: &'a [Step],
+    pub made: &'a Made,
+    pub writer: Option<Writer<'a>>,
+}
+
 /// Fails with `Changed`, having written nothing, if a step's `before` is not what the disk holds.
-pub fn carry_out(
-    tree: &Tree,
-    locked: &Locked,
-    draft: &Draft<'_>,
-    steps: &[Step],
-    made: &Made,
-    writer: Option<Writer<'_>>,
-) -> Result<ChangeSet> {
+pub fn carry_out(tree: &Tree, locked: &Locked, intent: Intent<'_>) -> Result<ChangeSet> {
+    let Intent { draft, steps, made, writer } = intent;
     let db = &tree.db;
     let (mut disk, mut packer, mut unsaved) = (Disk::new(&tree.root), Packer::default(), Unsaved::default());
     for step in steps {
@@ -50,7 +52,7 @@ pub fn carry_out(
     unsaved.push(db, packer.take(db)?)?;
     let id = db.write(|db| {
         unsaved.commit(db)?;
-        let id = log::create(db, tree.id, draft)?;
+        let id = log::create(db, tree.id, &draft)?;
         steps.iter().try_for_each(|step| log::record(db, id, &transition(tree, step), None))?;
         log::hold_open(db, id, &locked.process, Role::Intent).map(|()| id)
     })?;

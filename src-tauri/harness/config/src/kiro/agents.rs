@@ -8,8 +8,9 @@ use wildmatch::WildMatch;
 use super::files::Files;
 use super::node::{Fault, Node, Shape};
 use super::patterns::{modern, selects};
-use super::{Found, Hook, McpServer, Origin, Resource, Roots, hooks, older_rules, resources, servers, skills, slashed};
+use super::{Found, Hook, McpServer, Origin, Resource, Roots, hooks, older_rules, resources, servers, skills};
 use crate::RulesFile;
+use crate::slashed;
 
 #[derive(Clone, Debug)]
 pub struct CustomAgent {

@@ -1,9 +1,10 @@
 //! The project's files that a hook or a server names. A reading of words, not of a shell's grammar: it errs towards more.
 
 use std::collections::BTreeSet;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use super::{Hook, HookAction, McpServer, Transport};
+use crate::without_dots;
 
 const INTERPRETERS: &[&str] = &[
     ".",
@@ -94,11 +95,4 @@ impl CommandLine {
 fn is_interpreter(word: &str) -> bool {
     let name = word.rsplit('/').next().unwrap_or(word).trim_end_matches(".exe");
     INTERPRETERS.contains(&name) || name.starts_with("python")
-}
-
-fn without_dots(path: &Path) -> PathBuf {
-    path.components().fold(PathBuf::new(), |above, part| match part {
-        Component::ParentDir => above.parent().unwrap_or(&above).into(),
-        _ => above.join(part),
-    })
 }

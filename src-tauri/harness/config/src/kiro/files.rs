@@ -181,7 +181,7 @@ impl<'a> Files<'a> {
         crate::read_text(path).ok()?.inspect(|text| text.hash(&mut self.content))
     }
 
-    pub(super) fn may_read(&mut self, found: &Found) -> bool {
+    fn may_read(&mut self, found: &Found) -> bool {
         let may = (self.readable)(found);
         self.stamps.verdicts.push((found.clone(), may));
         if !may {

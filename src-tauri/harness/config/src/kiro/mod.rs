@@ -188,7 +188,7 @@ impl Roots {
 
     /// Relative if in the project, and with `/`.
     pub fn shown(&self, path: &Path) -> String {
-        slashed(path.strip_prefix(&self.project).unwrap_or(path))
+        crate::slashed(path.strip_prefix(&self.project).unwrap_or(path))
     }
 
     /// Reads a path as people write it: absolute, from `~`, or from `base`.
@@ -211,9 +211,4 @@ impl fmt::Display for Problem {
         let line = self.line.map(|line| format!(", line {line}")).unwrap_or_default();
         write!(f, "{}{line}: {}", self.file.display(), self.cause)
     }
-}
-
-/// With `/` on every platform.
-fn slashed(path: &Path) -> String {
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::files::Files;
 use super::node::{Fault, Node};
-use super::{Found, Globs, Kiro, Origin, Readable, Scope, slashed};
+use super::{Found, Globs, Kiro, Origin, Readable, Scope};
+use crate::slashed;
 
 #[derive(Clone, Debug)]
 pub struct Steering {

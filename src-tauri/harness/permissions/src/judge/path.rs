@@ -3,9 +3,10 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use belay_config::without_dots;
+
 use super::{Judge, offers, quoted, ruled, unruled};
 use crate::Capability::FsWrite;
-use crate::places::without_dots;
 use crate::rules::Subject;
 use crate::snapshot::Bar;
 use crate::{Capability, Effect, Mode, Part, Verdict, resolve};

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use belay_config::{slashed, without_dots};
 use globset::{Glob, GlobBuilder, GlobSet, GlobSetBuilder};
 
-use crate::places::{Layout, resolve, slashed, without_dots};
+use crate::places::{Layout, resolve};
 
 const WILDCARDS: [char; 6] = ['*', '?', '[', ']', '{', '}'];
 

@@ -13,10 +13,11 @@ use std::ops::{ControlFlow, Range};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use belay_config::without_dots;
 use tree_sitter::{Language, ParseOptions, ParseState, Parser, Tree};
 pub(crate) use word::{Value, Word};
 
-use crate::places::{resolve, without_dots};
+use crate::places::resolve;
 
 const LINE_BYTES: usize = 128 << 10;
 const MOST_NESTING: usize = 24;

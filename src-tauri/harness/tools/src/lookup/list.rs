@@ -3,10 +3,10 @@
 use std::fs::{self, DirEntry};
 use std::path::Path;
 
-use belay_permissions::{Seen, resolve};
+use belay_permissions::{Seen, resolve, slashed};
 
 use super::{Filter, Output, fitting};
-use crate::target::{Target, slashed};
+use crate::target::Target;
 use crate::{Result, counted, fail};
 
 const ENTRIES: usize = 500;

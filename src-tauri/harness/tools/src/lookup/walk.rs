@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use belay_permissions::{Seen, resolve};
+use belay_permissions::{Seen, resolve, slashed};
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use ignore::gitignore::Gitignore;
 use ignore::{DirEntry, WalkBuilder, WalkState};
@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::Filter;
-use crate::target::{Target, slashed};
+use crate::target::Target;
 use crate::{Result, fail};
 
 const MOST_RULES_BYTES: u64 = 4 << 20;
