@@ -175,7 +175,8 @@ impl Connections {
             let message = if setup.offers().next().is_some() {
                 "This session's model is no longer set up. Choose another one."
             } else {
-                "No model is set up. Choose one in Settings, or set BELAY_PROVIDER, BELAY_BASE_URL and BELAY_MODEL."
+                "No model is set up. Choose one in Settings or with `belay auth login`, or set BELAY_PROVIDER, \
+                 BELAY_BASE_URL and BELAY_MODEL."
             };
             Error::new(FailureCode::NoModel, message)
         })
