@@ -91,6 +91,22 @@ pub struct CallView {
     pub texts: Option<(Option<String>, String)>,
 }
 
+impl CallView {
+    /// A pending row for something that Belay does itself, and no model called.
+    pub(crate) fn new(title: String, kind: CallKind, meta: CallMeta) -> Self {
+        Self {
+            id: crate::new_id(),
+            title,
+            kind,
+            state: CallState::Pending,
+            path: None,
+            output: None,
+            meta,
+            texts: None,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum CallKind {

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use belay_config::kiro::{CustomAgent, Hook, McpServer};
 use belay_config::{Capability, Effect, RuleText, RulesFile};
-
 use belay_protocol::SetupProblem;
 
 use crate::setup::SlashCommand;
@@ -29,6 +28,17 @@ pub enum Role {
     /// The built-in subagent that only looks.
     Explore,
     Custom(Box<CustomAgent>),
+}
+
+/// How far a session's equipment has followed its setup.
+#[derive(Default)]
+pub struct Equipping {
+    /// The setup has changed since it was last taken up.
+    changed: bool,
+    /// And since its problems were last looked at.
+    unchecked: bool,
+    /// The servers of the Powers and subagents in use.
+    activated: Vec<McpServer>,
 }
 
 impl Equipment {
@@ -99,8 +109,8 @@ impl Session {
     pub(crate) fn reload_setup(&self) -> bool {
         let changed = self.setup.refresh(&self.policy);
         let mut state = self.state();
-        state.setup_changed |= changed;
-        state.setup_changed
+        state.equipping.changed |= changed;
+        state.equipping.changed
     }
 
     /// The custom agent that should be at work, whether or not its file can be read.
@@ -111,7 +121,7 @@ impl Session {
 
     /// A file that was not read must not go unnoticed, on any surface. Said once for each change of the setup. Blocks.
     pub(crate) fn announce_setup_problems(&self) {
-        let unchecked = std::mem::take(&mut self.state().setup_unchecked);
+        let unchecked = std::mem::take(&mut self.state().equipping.unchecked);
         let problems = if unchecked { self.setup.report(&self.policy).problems } else { Vec::new() };
         if let Some((SetupProblem { path, line, cause }, others)) = problems.split_first() {
             let line = line.map(|line| format!(", line {line}")).unwrap_or_default();
@@ -133,8 +143,8 @@ impl Session {
         if !servers.is_empty() {
             let equipment = {
                 let mut state = self.state();
-                state.activated.retain(|known| servers.iter().all(|server| server.name != known.name));
-                state.activated.extend(servers);
+                state.equipping.activated.retain(|known| servers.iter().all(|server| server.name != known.name));
+                state.equipping.activated.extend(servers);
                 state.equipment.clone()
             };
             self.start_servers(equipment.name());
@@ -142,7 +152,7 @@ impl Session {
     }
 
     fn start_servers(self: &Arc<Self>, agent: Option<&str>) {
-        let activated = self.state().activated.clone();
+        let activated = self.state().equipping.activated.clone();
         self.configure_mcp(activated.into_iter().chain(self.setup.servers(agent)).collect());
     }
 
@@ -166,7 +176,7 @@ impl Session {
         self.reload_setup();
         let (changed, former) = {
             let mut state = self.state();
-            (std::mem::take(&mut state.setup_changed), state.equipment.clone())
+            (std::mem::take(&mut state.equipping.changed), state.equipment.clone())
         };
         let agent = self.wanted_agent().and_then(|name| self.setup.agent(&name));
         let name = agent.as_ref().map(|agent| agent.name.as_str());
@@ -194,13 +204,13 @@ impl Session {
         );
         // A Power may have gone, or an agent lost its trust.
         let known = self.setup.dormant_servers();
-        self.state().activated.retain(|server| known.contains(server));
+        self.state().equipping.activated.retain(|server| known.contains(server));
         self.start_servers(name);
         let hooks = self.setup.hooks(name);
         let role = agent.map_or(Role::General, |agent| Role::Custom(Box::new(agent)));
         let mut state = self.state();
         state.equipment = Arc::new(Equipment { role, hooks, parent: None });
-        state.setup_unchecked |= changed;
+        state.equipping.unchecked |= changed;
         true
     }
 

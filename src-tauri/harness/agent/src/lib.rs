@@ -21,7 +21,7 @@ mod outbox;
 mod permissions;
 mod restore;
 mod session;
-pub mod setup;
+mod setup;
 mod spec;
 mod timeline;
 mod tour;
@@ -35,18 +35,19 @@ use std::sync::Arc;
 use belay_checkpoints::Store;
 use belay_journal::Journal;
 use belay_process::Environment;
-use belay_protocol::{FailureCode, NewSession, Settings, Storage};
+use belay_protocol::{NewSession, Settings};
 use parking_lot::Mutex;
 
 pub use client::*;
-pub use connection::{AUTO, Choices, Connections, ModelOption};
+pub use connection::{Choices, Connections, ModelOption};
 pub use diff::unified;
 pub use draft::{Attached, Draft};
 pub use entry::{Step, StepStatus};
 pub use error::{Error, Result};
+pub use gate::selects_tool;
 pub use library::{LibraryWatch, SessionPage, fenced};
 pub use session::{Session, SessionOption};
-pub use setup::SlashCommand;
+pub use setup::{SlashCommand, check_setup, trust_in_words};
 pub use turn::{Ending, Turn};
 
 /// All of one harness's sessions.
@@ -147,48 +148,6 @@ impl Agent {
         change(self.connections())?;
         self.open.lock().values().for_each(|session| session.announce_options());
         Ok(self.connections().settings())
-    }
-
-    pub async fn storage(&self) -> Result<Storage> {
-        let store = self.services.store.clone();
-        let usage = blocking(move || store.usage()).await?;
-        Ok(Storage { used_bytes: usage.used, cap_bytes: usage.cap })
-    }
-
-    pub async fn cap_storage(&self, bytes: u64) -> Result<Storage> {
-        self.prune(move |store| store.set_cap(bytes)).await
-    }
-
-    pub async fn clear_storage(&self) -> Result<Storage> {
-        self.prune(Store::clear).await
-    }
-
-    async fn prune(
-        &self,
-        prune: impl FnOnce(&Store) -> belay_checkpoints::Result<()> + Send + 'static,
-    ) -> Result<Storage> {
-        let store = self.services.store.clone();
-        blocking(move || prune(&store)).await?;
-        self.open.lock().values().for_each(|session| session.announce_changes());
-        self.storage().await
-    }
-
-    fn project_folder(&self, path: &Path) -> Result<String> {
-        let refuse = |problem: &str| Error::new(FailureCode::Folder, format!("{} {problem}.", path.display()));
-        if !path.is_absolute() {
-            return Err(refuse("is not an absolute path"));
-        }
-        let real = dunce::canonicalize(path).map_err(|error| match error.kind() {
-            std::io::ErrorKind::NotFound => refuse("does not exist"),
-            _ => refuse(&format!("cannot be opened: {error}")),
-        })?;
-        if !real.is_dir() {
-            return Err(refuse("is a file. Open the folder that holds the project"));
-        }
-        if dunce::canonicalize(&self.services.data_folder).is_ok_and(|data| real.starts_with(data)) {
-            return Err(refuse("is Belay's own data, not a project"));
-        }
-        real.into_os_string().into_string().map_err(|_| refuse("has a name that is not valid Unicode"))
     }
 }
 

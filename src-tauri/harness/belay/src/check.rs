@@ -8,7 +8,7 @@ use belay_protocol::{SetupItem, SetupReport, SetupState, TrustState};
 use serde_json::json;
 
 pub fn run(folder: &Path, as_json: bool) -> Result<(), Box<dyn Error>> {
-    let report = belay_agent::setup::check(folder, &belay_credentials::data_folder()?)?;
+    let report = belay_agent::check_setup(folder, &belay_credentials::data_folder()?)?;
     let text = if as_json { format!("{:#}\n", lists(&report)) } else { in_words(&report) };
     match io::stdout().write_all(text.as_bytes()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
@@ -64,7 +64,7 @@ fn in_words(report: &SetupReport) -> String {
     } else {
         lines.push(format!("The setup adds about {} tokens to each request.", report.tokens));
     }
-    let untrusted = belay_agent::setup::trust_in_words(&report.trust).replace(&format!("({inside}"), "(");
+    let untrusted = belay_agent::trust_in_words(&report.trust).replace(&format!("({inside}"), "(");
     match report.trust.state {
         TrustState::NotNeeded => {}
         TrustState::Trusted => lines.push("You have trusted what this project runs.".into()),

@@ -1,6 +1,6 @@
 //! What a host must still know of a clone after it has restarted. Each step is saved before it is taken.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 
 use belay_protocol::{CloudProblem, CloudStage, CloudState, FailureCode};
@@ -26,12 +26,7 @@ impl Record {
     }
 
     pub fn write(&self, file: &Path) -> Result<()> {
-        let write = || {
-            let mut draft = tempfile::NamedTempFile::new_in(file.with_file_name(""))?;
-            draft.write_all(&serde_json::to_vec(self)?)?;
-            draft.as_file().sync_data()?;
-            io::Result::Ok(draft.persist(file).map(drop)?)
-        };
+        let write = || belay_config::write_whole(file, &serde_json::to_vec(self)?);
         write().map_err(|cause| Error::new(FailureCode::Storage, format!("Cannot write {}: {cause}", file.display())))
     }
 }

@@ -65,12 +65,12 @@ impl Session {
 
 impl Turn {
     /// Call it before each prompt for the agent.
-    pub(crate) fn note_start(&self) -> Result<()> {
+    pub(crate) fn note_cloud_turn(&self) -> Result<()> {
         self.session.cloud.iter().try_for_each(|cloud| cloud.begin(self.session.id(), CloudStage::Turn).map(drop))
     }
 
     /// Delivers a cloud session's work, if this turn has answered a prompt.
-    pub(crate) async fn conclude(&self, driving: &Driving, ended: &Result<Ending>) {
+    pub(crate) async fn deliver_if_due(&self, driving: &Driving, ended: &Result<Ending>) {
         let Some(cloud) = &self.session.cloud else { return };
         let begun = self.conversation().prompts() > 0;
         let delivered = async {
@@ -88,11 +88,8 @@ impl Turn {
     }
 
     pub(super) fn leave_off(self, outcome: &Result<()>) {
-        let session = self.session.clone();
-        session.note_end(outcome.as_ref().err());
-        session.hold_queue();
-        drop(self);
-        session.set_status(if outcome.is_ok() { Status::Idle } else { Status::Failed });
+        self.session.note_end(outcome.as_ref().err());
+        self.end(outcome.is_ok());
     }
 
     /// Does all of `stage` that is no prompt. Returns the prompt that is to follow.
@@ -152,8 +149,7 @@ impl Turn {
 
     /// A row of the timeline for something that the host does, and the model is not told of.
     pub(super) fn show_step(&self, title: String, kind: CallKind, meta: CallMeta) -> CallView {
-        let (id, state) = (crate::new_id(), CallState::Running);
-        let view = CallView { id, title, kind, state, path: None, output: None, meta, texts: None };
+        let view = CallView { state: CallState::Running, ..CallView::new(title, kind, meta) };
         self.show(Update::Call { view: Box::new(view.clone()), first: true });
         view
     }

@@ -7,7 +7,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use belay_permissions::{Action, Mode, Verdict};
 use belay_process::{Git, GitError};
 use belay_protocol::{CallMeta, ChangeKind, Commit, Committed, FailureCode, Uncommitted, UncommittedFile};
 
@@ -134,7 +133,7 @@ impl Session {
     }
 
     fn is_private(&self, path: &str) -> bool {
-        self.policy.decide(&[Action::Read(self.root().join(path))], &Mode::Supervised).verdict != Verdict::Allow
+        !self.policy.reads_unasked(&self.root().join(path))
     }
 
     fn git(&self) -> Git<'_> {
@@ -162,15 +161,7 @@ fn pathspecs<'a>(paths: impl Iterator<Item = &'a String>) -> Vec<u8> {
 /// The commit as a command of the timeline.
 fn shown(subject: &str, said: String) -> CallResult {
     let line = format!("git commit -m {subject:?}");
-    let view = CallView {
-        id: crate::new_id(),
-        title: line.clone(),
-        kind: CallKind::Execute,
-        state: CallState::Done,
-        path: None,
-        output: None,
-        meta: CallMeta { tool: "commit".to_owned(), subject: line, exit_code: Some(0), ..CallMeta::default() },
-        texts: None,
-    };
+    let meta = CallMeta { tool: "commit".to_owned(), subject: line.clone(), exit_code: Some(0), ..CallMeta::default() };
+    let view = CallView { state: CallState::Done, ..CallView::new(line, CallKind::Execute, meta) };
     CallResult { text: wording::shortened(&said, 8000), view, saw: None, images: Vec::new() }
 }

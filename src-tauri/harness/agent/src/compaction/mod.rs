@@ -8,9 +8,8 @@ mod summary;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use crate::gate::About;
-use belay_config::CompactionSettings;
 use belay_config::kiro::Trigger;
+use belay_config::{CompactionSettings, Problem};
 use belay_models::{Message, ToolCall};
 use belay_protocol::{Event, FailureCode, Status, StopCause};
 use serde_json::json;
@@ -19,6 +18,7 @@ use self::handover::Handover;
 use crate::connection::{Picked, Purpose};
 use crate::conversation::Conversation;
 use crate::entry::{Compacted, Entry};
+use crate::gate::About;
 use crate::session::Driving;
 use crate::{Client, Draft, Ending, Error, Result, Session, Turn, Update, meter};
 
@@ -28,6 +28,16 @@ const MOST_FRUITLESS: u32 = 3;
 const TAIL_SHARE: u64 = 35;
 const SUMMARY_SHARE: u64 = 12;
 const WORDS_SHARE: u64 = 12;
+
+/// What a session knows of compaction between its turns' requests.
+#[derive(Default)]
+pub struct Compacting {
+    /// As last read.
+    pub settings: CompactionSettings,
+    problems: Vec<Problem>,
+    /// The user has asked for one before the running turn's next request.
+    pub wanted: bool,
+}
 
 /// Decides, over one turn, when to compact and when to give up.
 #[derive(Default)]
@@ -59,7 +69,7 @@ impl Compactor {
     /// Compacts if the user asked for it or the threshold is reached.
     pub async fn make_room(&mut self, turn: &Turn, driving: &Driving, model: &Picked) -> Result<Room> {
         let session = &turn.session;
-        let wanted = turn.delegate.is_none() && std::mem::take(&mut session.state().compaction_wanted);
+        let wanted = turn.delegate.is_none() && std::mem::take(&mut session.state().compacting.wanted);
         let window = turn.window().tokens;
         let (used, fixed) = {
             let conversation = turn.conversation();
@@ -117,7 +127,7 @@ impl Session {
         match self.begin_turn(client) {
             Ok(turn) => turn.run(Draft { text: "/compact".to_owned(), ..Draft::default() }).await.map(drop),
             Err(_) => {
-                self.state().compaction_wanted = true;
+                self.state().compacting.wanted = true;
                 Ok(())
             }
         }
@@ -126,7 +136,11 @@ impl Session {
     /// Read anew each time. A broken file leaves the defaults, and is reported once.
     pub(crate) fn compaction_settings(&self) -> CompactionSettings {
         let (settings, problems) = CompactionSettings::load(self.root(), self.kiro_home.as_deref());
-        let known = std::mem::replace(&mut self.state().compaction, (settings, problems.clone())).1;
+        let known = {
+            let compacting = &mut self.state().compacting;
+            compacting.settings = settings;
+            std::mem::replace(&mut compacting.problems, problems.clone())
+        };
         problems
             .iter()
             .filter(|problem| !known.contains(problem))

@@ -67,6 +67,12 @@ pub struct Window {
     pub assumed: bool,
 }
 
+impl Default for Window {
+    fn default() -> Self {
+        Self::of(None)
+    }
+}
+
 impl Window {
     pub fn of(tokens: Option<u64>) -> Self {
         Self { tokens: tokens.unwrap_or(ASSUMED_WINDOW), assumed: tokens.is_none() }

@@ -4,7 +4,7 @@ use belay_config::kiro::Trigger;
 use belay_permissions::{Action, Capability, Decision, Effect, Mode, Scope, Verdict};
 use belay_protocol::{AnswerMeta, ApprovalMeta, Halt, RuleScope};
 
-use super::{About, Passage, halted};
+use super::{Passage, halted};
 use crate::entry::CallResult;
 use crate::{Answer, Approval, CallState, blocking, permissions};
 
@@ -85,10 +85,8 @@ impl Passage<'_> {
         if decision.verdict == Verdict::Allow {
             return Ok(None);
         }
-        if let Some((id, tags, input)) = self.identity.clone() {
-            let tags: Vec<&str> = tags.iter().map(String::as_str).collect();
-            let fields = || serde_json::json!({"tool_name": id, "tool_input": input});
-            let said = self.turn.fire(self.driving, Trigger::PermissionRequest, About::Tool(&id, &tags), fields).await;
+        if let Some(hooked) = &self.hooked {
+            let said = hooked.fire(self.turn, self.driving, Trigger::PermissionRequest, None).await;
             let said = said.map_err(|error| Box::new(self.fail(error)))?;
             let may_answer =
                 outside.is_none() && !decision.parts.is_empty() && decision.parts.iter().all(|part| !part.explicit);

@@ -54,13 +54,11 @@ fn tags(name: &str) -> &'static [&'static str] {
     }
 }
 
-impl crate::Agent {
-    /// Whether `name`, as agents and hooks write them, covers the tool with this `id`. An MCP tool also has its server and its own name.
-    pub fn selects_tool(name: &str, id: &str, mcp: Option<(&str, &str)>) -> bool {
-        let of_server = mcp.map(|(server, tool)| crate::mcp::tags(server, tool)).unwrap_or_default();
-        let groups: Vec<&str> = tags(id).iter().copied().chain(of_server.iter().map(String::as_str)).collect();
-        belay_config::kiro::names_tool(name, id, &groups)
-    }
+/// Whether `name`, as agents and hooks write them, covers the tool with this `id`. An MCP tool also has its server and its own name.
+pub fn selects_tool(name: &str, id: &str, mcp: Option<(&str, &str)>) -> bool {
+    let of_server = mcp.map(|(server, tool)| crate::mcp::tags(server, tool)).unwrap_or_default();
+    let groups: Vec<&str> = tags(id).iter().copied().chain(of_server.iter().map(String::as_str)).collect();
+    belay_config::kiro::names_tool(name, id, &groups)
 }
 
 impl Parsed {

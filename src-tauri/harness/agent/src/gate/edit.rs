@@ -3,10 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use belay_permissions::{Action, Mode, Verdict};
-use belay_tools::{Call, Edit, Proposal, display_text};
-
+use belay_permissions::{Action, Verdict};
 use belay_protocol::Halt;
+use belay_tools::{Call, Edit, Proposal, display_text};
 
 use super::{Passage, halted};
 use crate::entry::CallResult;
@@ -26,7 +25,7 @@ pub async fn run(passage: &mut Passage<'_>, call: &Call, edit: &Edit) -> Result<
     };
     let mut proposed = propose(passage, edit).await;
     // A failed match quotes the file, so it is as good as a read.
-    if decision.verdict != Verdict::Allow && (proposed.is_ok() || !is_readable(&session, edit.path())) {
+    if decision.verdict != Verdict::Allow && (proposed.is_ok() || !session.policy.reads_unasked(edit.path())) {
         if let Err(refusal) = passage.approve(&actions, &decision, None).await {
             return Ok(*refusal);
         }
@@ -70,7 +69,8 @@ async fn propose(passage: &mut Passage<'_>, edit: &Edit) -> Result<Proposal> {
     let (session, edit, mut view) = (passage.turn.session.clone(), edit.clone(), passage.view.clone());
     let (proposal, view) = blocking(move || {
         // The gate has judged the reading only of a file that is on disk.
-        let unsaved = |path: &Path| (path.exists() || is_readable(&session, path)).then(|| session.unsaved(path))?;
+        let unsaved =
+            |path: &Path| (path.exists() || session.policy.reads_unasked(path)).then(|| session.unsaved(path))?;
         let proposal = edit.over(unsaved).propose(seen.as_ref()).map_err(Error::invalid)?;
         describe(&proposal, &mut view);
         Result::Ok((proposal, view))
@@ -78,10 +78,6 @@ async fn propose(passage: &mut Passage<'_>, edit: &Edit) -> Result<Proposal> {
     .await?;
     passage.view = view;
     Ok(proposal)
-}
-
-fn is_readable(session: &Session, path: &Path) -> bool {
-    session.policy.decide(&[Action::Read(path.to_owned())], &Mode::Supervised).verdict == Verdict::Allow
 }
 
 fn describe(proposal: &Proposal, view: &mut CallView) {

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::{Passage, shell};
 use crate::entry::CallResult;
 use crate::session::Driving;
-use crate::{CallKind, CallState, CallView, Result, Turn};
+use crate::{CallKind, CallView, Result, Turn, wording};
 
 const TOOL: &str = if cfg!(windows) { "execute_pwsh" } else { "execute_bash" };
 /// The most that any command gets. The user is there to stop it.
@@ -17,8 +17,7 @@ const SECONDS: u64 = 3600;
 pub async fn run_typed(turn: &Turn, driving: &Driving, line: &str) -> Result<CallResult> {
     let session = &turn.session;
     let meta = CallMeta { tool: "own_command".to_owned(), subject: line.to_owned(), ..CallMeta::default() };
-    let (id, title, kind) = (crate::new_id(), crate::wording::headline(line), CallKind::Execute);
-    let view = CallView { id, title, kind, state: CallState::Pending, path: None, output: None, meta, texts: None };
+    let view = CallView::new(wording::headline(line), CallKind::Execute, meta);
     let mut passage = Passage::new(turn, driving, view);
     let call = match Call::parse(TOOL, &json!({"command": line, "timeout": SECONDS}).to_string(), session.root()) {
         Ok(call) => call,

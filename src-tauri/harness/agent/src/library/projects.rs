@@ -80,4 +80,23 @@ impl Agent {
         }
         Ok(folder)
     }
+
+    /// The real path of a folder that can be a project.
+    pub(crate) fn project_folder(&self, path: &Path) -> Result<String> {
+        let refuse = |problem: &str| Error::new(FailureCode::Folder, format!("{} {problem}.", path.display()));
+        if !path.is_absolute() {
+            return Err(refuse("is not an absolute path"));
+        }
+        let real = dunce::canonicalize(path).map_err(|error| match error.kind() {
+            std::io::ErrorKind::NotFound => refuse("does not exist"),
+            _ => refuse(&format!("cannot be opened: {error}")),
+        })?;
+        if !real.is_dir() {
+            return Err(refuse("is a file. Open the folder that holds the project"));
+        }
+        if dunce::canonicalize(&self.services.data_folder).is_ok_and(|data| real.starts_with(data)) {
+            return Err(refuse("is Belay's own data, not a project"));
+        }
+        real.into_os_string().into_string().map_err(|_| refuse("has a name that is not valid Unicode"))
+    }
 }

@@ -216,7 +216,7 @@ impl State {
     }
 
     fn usage(&self) -> Update {
-        let ((used, meta), settings) = (self.conversation.usage(), self.compaction.0);
+        let ((used, meta), settings) = (self.conversation.usage(), self.compacting.settings);
         Update::Usage {
             used,
             size: self.window.tokens,

@@ -17,10 +17,10 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use belay_config::kiro::{Found, Kiro, McpServer, Roots, Scope, StagedPower, Steering};
-use belay_permissions::{Action, Exposure, Mode, Places, Policy, Verdict};
+use belay_permissions::{Exposure, Places, Policy};
 use parking_lot::Mutex;
 
-pub use report::check;
+pub use report::check_setup;
 pub use slash::SlashCommand;
 pub use tools::SetupCall;
 pub(crate) use trust::answers_file;
@@ -109,7 +109,7 @@ impl Setup {
             if is_own || is_in(&self.roots.project) && real.starts_with(&self.roots.project) {
                 shows(real) && (path == real || shows(path))
             } else {
-                policy.decide(&[Action::Read(path.clone())], &Mode::Supervised).verdict == Verdict::Allow
+                policy.reads_unasked(path)
             }
         }
     }

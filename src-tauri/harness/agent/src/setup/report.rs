@@ -19,7 +19,7 @@ use crate::{Error, Result, spec};
 const WAITS: &str = "Waits until you trust this project";
 
 /// The report for a folder, with no session. Runs nothing and writes nothing.
-pub fn check(folder: &Path, data_folder: &Path) -> Result<SetupReport> {
+pub fn check_setup(folder: &Path, data_folder: &Path) -> Result<SetupReport> {
     let refuse =
         |cause: String| Error::new(FailureCode::Folder, format!("{} cannot be checked: {cause}", folder.display()));
     let project = dunce::canonicalize(folder).map_err(|error| refuse(error.to_string()))?;

@@ -1,7 +1,7 @@
 //! What of a project would run, in exact words, and the user's answer to each thing, pinned to its content.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use belay_config::kiro::{CommandLine, CustomAgent, Hook, HookAction, Kiro, McpServer, Origin, Scope, Transport};
@@ -105,11 +105,8 @@ impl Answers {
     }
 
     fn write(&self, file: &Path) -> io::Result<()> {
-        let folder = file.parent().unwrap_or(file);
-        std::fs::create_dir_all(folder)?;
-        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-        draft.write_all(&serde_json::to_vec(self)?)?;
-        Ok(draft.persist(file).map(drop)?)
+        std::fs::create_dir_all(file.parent().unwrap_or(file))?;
+        belay_config::write_whole(file, &serde_json::to_vec(self)?)
     }
 }
 

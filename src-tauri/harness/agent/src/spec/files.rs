@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use belay_permissions::{Action, Mode, Policy, Verdict};
+use belay_permissions::Policy;
 use belay_specs::{CONFIG, Document, Tasks, Workflow};
 
 use crate::{Error, Result, Session, blocking};
@@ -48,7 +48,7 @@ impl<'a> Project<'a> {
 
     /// Sorted.
     pub(super) fn names(self) -> Vec<String> {
-        let folders = entries(&self.home()).into_iter().filter(|path| path.is_dir() && self.shows(path));
+        let folders = entries(&self.home()).into_iter().filter(|path| path.is_dir() && self.policy.reads_unasked(path));
         let names = folders.filter_map(|path| path.file_name()?.to_str().map(str::to_owned));
         names.filter(|name| belay_specs::is_name(name)).collect()
     }
@@ -67,10 +67,6 @@ impl<'a> Project<'a> {
             return Err(Error::invalid(format!("There is no spec {name:?} in .kiro/specs.")));
         }
         Ok(Files { project: self, name: name.to_owned(), entries: entries(&folder), folder })
-    }
-
-    fn shows(self, path: &Path) -> bool {
-        self.policy.decide(&[Action::Read(path.to_owned())], &Mode::Supervised).verdict == Verdict::Allow
     }
 }
 
@@ -119,7 +115,7 @@ impl Files<'_> {
     }
 
     fn read(&self, path: &Path) -> Result<Vec<u8>> {
-        if !self.project.shows(path) {
+        if !self.project.policy.reads_unasked(path) {
             return Err(self.refuse(path, "is ignored, or a rule or a link puts it out of reach"));
         }
         let unreadable = |cause| self.refuse(path, &format!("cannot be read: {cause}"));

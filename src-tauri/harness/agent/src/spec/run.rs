@@ -56,9 +56,9 @@ impl Turn {
         let title = session.state().title.clone();
         session.set_title(title)?;
         session.set_status(Status::Working);
-        let at_start = self.greet(driving).await?;
+        let at_start = self.run_start_hooks(driving).await?;
         session.state().prompted = true;
-        self.hear(driving, crate::entry::SESSION_START, at_start)?;
+        self.tell(driving, crate::entry::SESSION_START, at_start)?;
 
         let outcomes = Mutex::new(Vec::new());
         let lanes: Vec<_> = wave.iter().map(|lane| self.run_lane(driving, claim, lane, &outcomes)).collect();
@@ -66,7 +66,7 @@ impl Turn {
         ran.into_iter().collect::<Result<()>>()?;
 
         let outcomes = outcomes.into_inner();
-        self.hear(driving, "", outcomes.iter().map(|(id, outcome)| news(id, outcome)).collect())?;
+        self.tell(driving, "", outcomes.iter().map(|(id, outcome)| news(id, outcome)).collect())?;
         if self.cancel.is_cancelled() {
             session.stop_turn(driving, StopCause::Cancelled, "You stopped the run.".to_owned())?;
             return Ok(Some(StopCause::Cancelled));

@@ -4,49 +4,15 @@ use std::collections::BTreeMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::PathBuf;
 
-use belay_protocol::{ApprovalMeta, CallMeta, TrustState};
-
 use super::Turn;
 use crate::entry::{Entry, Prompt};
 use crate::session::Driving;
-use crate::setup::{self, Disclosure};
-use crate::{Answer, Approval, CallKind, CallState, CallView, Result, Session, blocking, gate, mcp, wording};
+use crate::setup::Disclosure;
+use crate::{Result, Session, blocking, gate, mcp, wording};
 
 const MOST_EDITS_NAMED: usize = 20;
 
 impl Turn {
-    /// Asks once whether what the project would run may run. Either answer gives a working session.
-    pub(crate) async fn settle_trust(&self, again: bool) -> Result<()> {
-        let (session, trust) = (&self.session, self.session.setup.trust());
-        if trust.state == TrustState::NotNeeded || (trust.state != TrustState::Undecided && !again) {
-            return Ok(());
-        }
-        let view = CallView {
-            id: crate::new_id(),
-            title: "Trust this project?".to_owned(),
-            kind: CallKind::Other,
-            state: CallState::Pending,
-            path: None,
-            output: Some(setup::trust_in_words(&trust)),
-            meta: CallMeta { tool: "trust".to_owned(), ..CallMeta::default() },
-            texts: None,
-        };
-        let reason = "This project's own files would run these, with your rights.".to_owned();
-        let meta = ApprovalMeta { reason, trust: Some(trust.clone()), ..ApprovalMeta::default() };
-        let allowed = match session.ask(&Approval { view, meta, answers: Vec::new() }, &self.cancel).await {
-            Answer::Decided { allowed, .. } => allowed,
-            Answer::Chose(_) | Answer::Unanswered => return Ok(()),
-            Answer::Cancelled => {
-                self.cancel.cancel();
-                return Ok(());
-            }
-        };
-        let answerer = session.clone();
-        blocking(move || answerer.setup.answer_trust(&trust.digest, allowed, &answerer.policy)).await?;
-        session.take_up_setup().await;
-        Ok(())
-    }
-
     /// Starts the request anew if it has to be, if that costs no cache, or `anyway`. Otherwise changes are appended.
     pub(crate) async fn record_instructions(&self, driving: &Driving, anyway: bool) -> Result<()> {
         let (session, equipment) = (&self.session, self.equipment());
@@ -136,6 +102,14 @@ impl Turn {
             items.extend(blocking(move || session.setup.for_paths(&paths, &session.policy)).await);
         }
         self.disclose(driving, items)
+    }
+
+    /// Tells the model what hooks, tasks or the user's own command had for it.
+    pub(crate) fn tell(&self, driving: &Driving, key: &str, context: Vec<String>) -> Result<()> {
+        if context.is_empty() {
+            return Ok(());
+        }
+        self.record(driving, Entry::Told { key: key.to_owned(), label: String::new(), text: context.join("\n") })
     }
 
     /// Each is told once, until a compaction.

@@ -11,8 +11,8 @@ use belay_permissions::{Effect, Policy};
 use belay_protocol::Event;
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 
-use super::Turn;
-use crate::connection::Window;
+use super::{Turn, stopped};
+use crate::connection::{Picked, Purpose, Window};
 use crate::conversation::Conversation;
 use crate::entry::{Entry, Saved};
 use crate::equipment::{Equipment, Role};
@@ -69,6 +69,21 @@ impl Turn {
                 (choices.model.clone(), choices.effort)
             }
         }
+    }
+
+    /// The model for the conversation, or none for the tour.
+    pub(crate) async fn pick_model(&self) -> Result<Option<Picked>> {
+        if self.session.tour {
+            return Ok(None);
+        }
+        let choice = self.choice().0;
+        let warm = self.conversation().warm_model().map(str::to_owned);
+        let purpose = Purpose::Conversation { warm: warm.as_deref() };
+        // The keychain may be waiting for a password.
+        let picking = self.session.services.connections.pick(&choice, purpose, self.client.as_ref());
+        let picked = self.cancel.run_until_cancelled(picking).await.ok_or_else(stopped)??;
+        *self.window() = picked.window;
+        Ok(Some(picked))
     }
 
     /// One reply's results must leave room for the rest, however small the window: a quarter of it at most.

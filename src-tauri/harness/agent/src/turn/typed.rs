@@ -1,6 +1,6 @@
 //! A turn in which the user runs a command of their own. No model is asked; it reads the outcome with the next prompt.
 
-use belay_protocol::{Status, StopCause};
+use belay_protocol::StopCause;
 
 use super::{Ending, Turn};
 use crate::entry::{Entry, Prompt};
@@ -23,14 +23,12 @@ impl Turn {
         session.folder().map_err(Error::withdrawing_prompt)?;
         session.take_up_setup().await;
         let title = session.state().title.clone().unwrap_or_else(|| prompt.headline());
-        session.record(driving, Entry::Prompt(prompt)).map_err(Error::withdrawing_prompt)?;
-        session.set_title(Some(title))?;
-        session.set_status(Status::Working);
+        self.record_prompt(driving, prompt, title)?;
 
         let result = gate::run_typed(self, driving, line).await?;
         let output = wording::fitted(result.text.clone(), self.most_result_bytes());
         self.record(driving, Entry::Aside(Box::new(result)))?;
-        self.hear(driving, "", vec![wording::user_ran(&output)])?;
+        self.tell(driving, "", vec![wording::user_ran(&output)])?;
         self.record(driving, Entry::Ended)?;
         session.announce_usage();
         Ok(self.cancel.is_cancelled().then_some(StopCause::Cancelled))

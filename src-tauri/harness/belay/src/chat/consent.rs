@@ -15,9 +15,8 @@ pub fn of(options: &Options, question: &Question) -> Consent {
     let about = question.about();
     let server_and_tool = about.parts.iter().find(|part| part.capability == "mcp");
     let server_and_tool = server_and_tool.and_then(|part| part.resource.rsplit_once('/'));
-    let names = |selector: &String| {
-        belay_agent::Agent::selects_tool(selector.trim(), &question.tool_call.name, server_and_tool)
-    };
+    let names =
+        |selector: &String| belay_agent::selects_tool(selector.trim(), &question.tool_call.name, server_and_tool);
     if about.question || about.form.is_some() || about.trust.is_some() {
         Consent::Open
     } else if options.sandbox && question.tool_call.kind == "execute" {

@@ -1,5 +1,8 @@
 //! Runs the hooks of one event, and gathers what they say. Each run shows in the timeline and is checkpointed.
 
+mod call;
+mod said;
+
 use std::time::Duration;
 
 use belay_config::kiro::{Confirm, Hook, HookAction, HookFormat, Scope, Trigger};
@@ -8,13 +11,14 @@ use belay_protocol::{ApprovalMeta, CallMeta, HookRun, Mode};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Advice, Passage};
+pub(super) use self::call::{HookedCall, around};
+use self::said::Said;
+use super::Passage;
 use crate::entry::Entry;
 use crate::session::Driving;
-use crate::{Answer, Approval, CallKind, CallState, CallView, Result, Turn, blocking, wording};
+use crate::{Answer, Approval, CallKind, CallState, CallView, Result, Turn, blocking};
 
 const NO_LIMIT: Duration = Duration::from_secs(24 * 3600);
-const MOST_SAID_BYTES: usize = 10_000;
 
 /// What an event is about, for the hooks' matchers.
 #[derive(Clone, Copy)]
@@ -25,18 +29,6 @@ pub enum About<'a> {
     Path(&'a str),
     /// One hook, by its id.
     Hook(&'a str),
-}
-
-/// What the hooks of one event said, together.
-#[derive(Default)]
-pub struct Said {
-    /// Why the prompt, call or compaction must not go ahead.
-    pub blocked: Option<String>,
-    /// For the model to read. After `Stop`, it starts another round.
-    pub context: Vec<String>,
-    pub(super) advice: Option<Advice>,
-    /// Arguments in place of the call's own.
-    pub(super) input: Option<Value>,
 }
 
 impl Turn {
@@ -79,9 +71,7 @@ impl Turn {
             }
             let run = Some(HookRun { name: hook.name.clone(), trigger: trigger.id().to_owned() });
             let meta = CallMeta { tool: "hook".to_owned(), subject: subject.clone(), hook: run, ..CallMeta::default() };
-            let (id, title) = (crate::new_id(), format!("Hook {}", hook.name));
-            let view =
-                CallView { id, title, kind, state: CallState::Pending, path: None, output: None, meta, texts: None };
+            let view = CallView::new(format!("Hook {}", hook.name), kind, meta);
             let mut passage = Passage::new(self, driving, view);
             let (state, shown) = match &hook.action {
                 HookAction::Agent(prompt) => {
@@ -178,96 +168,6 @@ impl Passage<'_> {
         self.note_ending(outcome.ending);
         Ok(outcome)
     }
-}
-
-impl Said {
-    fn hear_prompt(&mut self, hook: &Hook, prompt: &str) {
-        if hook.trigger == Trigger::PreToolUse {
-            self.block(hook, &format!("Do this first, then make the same call again if it still stands: {prompt}"));
-        } else {
-            self.tell(hook, prompt);
-        }
-    }
-
-    fn hear_command(&mut self, hook: &Hook, outcome: &HookOutcome) {
-        let printed: Value =
-            serde_json::from_str(outcome.answer.as_deref().unwrap_or_default().trim_start_matches('\u{feff}'))
-                .unwrap_or_default();
-        let words = if outcome.stderr.trim().is_empty() { &outcome.stdout } else { &outcome.stderr };
-        match (hook.trigger, outcome.ending) {
-            (_, Ending::Cancelled) => {}
-            (Trigger::Stop, Ending::Exited(0)) if printed["decision"] == "block" => {
-                self.tell(hook, printed["reason"].as_str().unwrap_or("Go on."))
-            }
-            (Trigger::Stop, Ending::Exited(1)) => self.tell(hook, &format!("It failed. {words}")),
-            (Trigger::Stop, _) => {}
-            (Trigger::PreToolUse | Trigger::PermissionRequest, Ending::Exited(0)) if outcome.answer.is_none() => {
-                self.block(hook, "It printed more than 16 MB, so its decision was not read.")
-            }
-            (Trigger::PreToolUse | Trigger::PermissionRequest, Ending::Exited(0)) => self.hear_decision(hook, &printed),
-            (_, Ending::Exited(0)) => self.tell(hook, &outcome.stdout),
-            (_, Ending::Exited(2)) if can_block(hook.trigger) => self.block(hook, words),
-            // A guard that gave no answer has not agreed.
-            (_, Ending::TimedOut) => self.block(hook, "It did not answer in time."),
-            _ if can_block(hook.trigger) => {}
-            _ => self.tell(hook, &format!("It failed. {words}")),
-        }
-    }
-
-    /// Kiro documents no one shape, so each that hooks print is taken.
-    fn hear_decision(&mut self, hook: &Hook, printed: &Value) {
-        let places = [&printed["hookSpecificOutput"]["decision"], &printed["hookSpecificOutput"], printed];
-        let field = |names: &[&str]| {
-            places
-                .iter()
-                .flat_map(|place| names.iter().map(|name| &place[name]))
-                .find(|value| value.is_string())?
-                .as_str()
-        };
-        let reason = field(&["permissionDecisionReason", "reason", "message"]).unwrap_or("It gave no reason.");
-        match field(&["permissionDecision", "behavior", "decision"]) {
-            Some("deny" | "block") => self.block(hook, reason),
-            Some("ask") => self.advice = Some(Advice::Ask(format!("The hook {} asks. {reason}", hook.name))),
-            Some("allow") => drop(self.advice.get_or_insert(Advice::Allow)),
-            _ => {}
-        }
-        self.input = places
-            .iter()
-            .map(|place| &place["updatedInput"])
-            .find(|input| input.is_object())
-            .cloned()
-            .or(self.input.take());
-    }
-
-    fn block(&mut self, hook: &Hook, reason: &str) {
-        if can_block(hook.trigger) {
-            let reason =
-                format!("Blocked by the hook {}. {}", hook.name, wording::shortened(reason.trim(), MOST_SAID_BYTES));
-            self.blocked =
-                Some(self.blocked.take().map_or_else(|| reason.clone(), |earlier| format!("{earlier}\n{reason}")));
-        }
-    }
-
-    fn tell(&mut self, hook: &Hook, text: &str) {
-        if !text.trim().is_empty() {
-            self.context.push(format!(
-                "The user's hook {} says: {}",
-                hook.name,
-                wording::shortened(text.trim(), MOST_SAID_BYTES)
-            ));
-        }
-    }
-}
-
-fn can_block(trigger: Trigger) -> bool {
-    matches!(
-        trigger,
-        Trigger::UserPromptSubmit
-            | Trigger::PreToolUse
-            | Trigger::PermissionRequest
-            | Trigger::PreCompact
-            | Trigger::PreTaskExec
-    )
 }
 
 /// What `.kiro.hook` files read from `USER_PROMPT`.
