@@ -216,3 +216,22 @@ proptest! {
         prop_assert_eq!(world.client.timeline(), live);
     }
 }
+
+#[test]
+fn a_refused_turn_is_not_sent_again_but_its_news_is() {
+    let mut world = World::new();
+    world.turn("first", [write("a", "1")]);
+    world.restore(1, "files");
+    world.model.then(write("b", "2")).then(Reply::text("No.").call("read_file", json!({"path": "a"})).refusal());
+    assert_eq!(world.prompt("unwelcome").unwrap()["stopReason"], "refusal");
+    let news = world.model.last_request().user_texts()[1].lines().nth(1).unwrap().to_owned();
+    for _ in ["live", "from the journal"] {
+        let told = world.told();
+        assert!(told.starts_with("first") && !told.contains("unwelcome"), "{told}");
+        assert!(told.contains(&news) && told.contains("may have changed files"), "{told}");
+        assert_eq!(world.model.last_request().calls().len(), 1);
+        world.kill_and_restart();
+    }
+    world.restore(2, "all");
+    assert_eq!(world.files(), "");
+}

@@ -1,4 +1,4 @@
-//! The fold of a session's entries into what the model is sent. Until a compaction, an entry only appends to a request.
+//! The fold of a session's entries into what the model is sent. Only a compaction or a refusal takes from a request.
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::mem;
@@ -59,6 +59,8 @@ pub struct Conversation {
     seen: HashMap<PathBuf, (EntryId, Fingerprint)>,
     /// For the model, with the next prompt.
     news: Vec<String>,
+    /// The news of the latest turn that still holds if the turn is forgotten.
+    lasting_news: Vec<String>,
 }
 
 #[derive(Clone, Default)]
@@ -120,12 +122,16 @@ impl Conversation {
             }
             Entry::Told { key, text, .. } => {
                 self.given.push(Given { entry: saved.id, lasting: key == SESSION_START, text: text.clone() });
+                if key == SESSION_START {
+                    self.tell(text)
+                } else {
+                    self.mention(text)
+                }
                 self.told.insert(key, saved.id);
-                self.tell(text);
             }
             Entry::Resumed(words) => {
                 self.turn_open = true;
-                self.tell(words);
+                self.mention(words);
             }
             Entry::Ended => self.turn_open = false,
             Entry::Mode(mode) => {
@@ -140,6 +146,7 @@ impl Conversation {
             Entry::UserEdited { paths, more } => self.tell(wording::user_edited(&paths, more)),
             Entry::Prompt(prompt) => {
                 self.given.retain(|given| given.lasting);
+                self.lasting_news.clone_from(&self.news);
                 self.own_commands += usize::from(prompt.command().is_some());
                 self.turns.push(Turn { checkpoint: saved.id, prompt: prompt.text.clone(), messages: 0 });
                 self.hear(prompt);
@@ -169,8 +176,9 @@ impl Conversation {
             Entry::Images(images) => self.send(Message::User { text: wording::IMAGES.to_owned(), images }),
             Entry::Stopped { cause, .. } => {
                 self.turn_open = false;
-                if cause != StopCause::Refused {
-                    self.tell(wording::stopped(cause).to_owned());
+                match cause {
+                    StopCause::Refused => self.forget_turn(),
+                    _ => self.tell(wording::stopped(cause).to_owned()),
                 }
             }
             Entry::Compacted(compacted) => {
@@ -226,8 +234,15 @@ impl Conversation {
         self.send(Message::User { text, images: prompt.images });
     }
 
-    /// In mid-turn, news is a message of its own. Otherwise it waits for the next prompt.
     fn tell(&mut self, news: String) {
+        if self.turn_open && !news.is_empty() {
+            self.lasting_news.push(news.clone());
+        }
+        self.mention(news);
+    }
+
+    /// In mid-turn, news is a message of its own. Otherwise it waits for the next prompt.
+    fn mention(&mut self, news: String) {
         match (news.is_empty(), self.turn_open) {
             (true, _) => {}
             (false, true) => self.send(Message::user(wording::with_news(&[news], "").trim_end())),
@@ -251,6 +266,23 @@ impl Conversation {
         Arc::make_mut(&mut self.context).messages.push(message);
     }
 
+    /// As ACP has it, a refused prompt and all after it are not sent again: they would be refused again.
+    fn forget_turn(&mut self) {
+        let Some(&Turn { checkpoint: prompt, .. }) = self.turns.last() else { return };
+        let kept = self.origins.partition_point(|origin| *origin < prompt);
+        self.origins.truncate(kept);
+        let forgotten = Arc::make_mut(&mut self.context).messages.split_off(kept);
+        self.words.retain(|(entry, _)| *entry < prompt);
+        self.given.retain(|given| given.lasting);
+        self.seen.retain(|_, (entry, _)| *entry < prompt);
+        self.told.retain(|key, entry| *entry < prompt || key == SESSION_START);
+        self.news.append(&mut self.lasting_news);
+        if forgotten.iter().any(|message| matches!(message, Message::ToolResult { .. })) {
+            self.news.push(wording::FORGOTTEN.to_owned());
+        }
+        self.measure();
+    }
+
     fn compact(&mut self, summary: String, kept_from: EntryId) {
         let dropped = ..self.origins.partition_point(|origin| *origin < kept_from);
         let messages = &mut Arc::make_mut(&mut self.context).messages;
@@ -269,9 +301,14 @@ impl Conversation {
                 reply.unbind();
             }
         }
-        let (instructions, steering) = context.system.split_at(self.instruction_bytes);
-        self.meter.restart(instructions, &context.tools, steering, &context.messages);
+        self.measure();
         self.sources.clone_from(&self.first_sources);
         self.warm = false;
+    }
+
+    fn measure(&mut self) {
+        let Context { system, tools, messages } = &*self.context;
+        let (instructions, steering) = system.split_at(self.instruction_bytes);
+        self.meter.restart(instructions, tools, steering, messages);
     }
 }

@@ -74,7 +74,10 @@ impl<'a> Exchange<'a> {
             let answer = if calls.is_empty() { reply.text.clone() } else { String::new() };
             self.record_reply(reply)?;
             let stopped = match stop {
-                Stop::Refusal => Some((StopCause::Refused, "The model declined to go on.".to_owned())),
+                Stop::Refusal => {
+                    let message = "The model declined to go on. This turn will be left out of what it is sent next.";
+                    Some((StopCause::Refused, message.to_owned()))
+                }
                 Stop::OutputLimit if calls.is_empty() => {
                     let message =
                         "The answer was cut off: it reached the model's output limit or the end of its window.";
