@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use scripted_model::{Gate, Reply};
 use serde_json::json;
 
-use crate::world::{World, replace, shell, write};
+use crate::world::{World, eventually, replace, shell, write};
 
 struct Terminal {
     socket: PathBuf,
@@ -336,7 +336,22 @@ fn trust_is_never_the_default_and_the_agents_question_takes_the_users_own_words(
     terminal.rests_after("Done.");
     assert_eq!(world.model.last_request().last_result().unwrap(), "The user answered: Spaces");
     terminal.send("!touch mine");
-    terminal.rests_after("created mine");
+    assert_eq!(terminal.rests_after("created mine").matches("touch mine").count(), 1);
     terminal.scene("the user's own command");
     assert!(!world.root.join("hooked").exists());
+}
+
+#[test]
+fn closing_the_terminal_ends_the_session_in_good_order() {
+    let (world, gate) = (World::new(), Gate::new());
+    let farewell = world.root.with_file_name("farewell");
+    let action = json!({"type": "command", "command": format!("touch '{}'", farewell.display())});
+    let hooks = json!({"version": "v1", "hooks": [{"name": "a", "trigger": "SessionEnd", "action": action}]});
+    std::fs::create_dir_all(world.root.join("../.kiro/hooks")).unwrap();
+    world.user_writes("../.kiro/hooks/a.json", &hooks.to_string());
+    world.model.then(Reply::text("Half").hold(&gate));
+    let terminal = Terminal::open(&world, &["Go"]);
+    terminal.shows("Half");
+    drop(terminal);
+    eventually(|| farewell.exists());
 }

@@ -217,8 +217,12 @@ impl Timeline {
         self.write(Block::Prose, lines);
     }
 
-    fn call(&mut self, call: Call) {
+    fn call(&mut self, mut call: Call) {
         self.end_message();
+        // Its line is just above, as the prompt.
+        if call.about().tool == "own_command" {
+            "Your command".clone_into(&mut call.title);
+        }
         let known = self.running.iter().position(|(running, _)| running.tool_call_id == call.tool_call_id);
         if !call.has_ended() {
             return match known {
