@@ -1,12 +1,11 @@
 //! Turns a command's bytes into plain text, and keeps its start and end in bounded memory.
 
-use std::io;
+use std::fs::File;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anstream::adapter::StripBytes;
 use tempfile::TempPath;
-use tokio::fs::File;
-use tokio::io::AsyncWriteExt;
 
 use crate::OWNER;
 
@@ -31,9 +30,18 @@ impl Decoder {
         let room = self.characters.max_utf8_buffer_length(bytes.len()).expect("a read is far below usize::MAX");
         let mut text = String::with_capacity(room);
         let _ = self.characters.decode_to_string(bytes, &mut text, bytes.is_empty());
-        let plain = self.escapes.strip_next(text.as_bytes()).collect::<Vec<_>>().concat();
-        String::from_utf8_lossy(&plain).into_owned()
+        if self.escapes == StripBytes::new() && !has_controls(&text) {
+            return text;
+        }
+        let mut plain = Vec::with_capacity(text.len());
+        self.escapes.strip_next(text.as_bytes()).for_each(|piece| plain.extend_from_slice(piece));
+        String::from_utf8(plain).unwrap_or_else(|broken| String::from_utf8_lossy(broken.as_bytes()).into_owned())
     }
+}
+
+/// Most output has none, and this is far quicker than the state machine that drops them.
+fn has_controls(text: &str) -> bool {
+    text.bytes().any(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace())
 }
 
 /// All of a short output. Of a long one its two ends, with the whole in a log file.
@@ -59,7 +67,7 @@ impl Capture {
     }
 
     pub(crate) async fn push(&mut self, text: &str) {
-        self.write_log(text).await;
+        self.write_log(text);
         self.total += text.len();
         self.tail.push_str(text);
         if self.head.is_empty() && self.total > HEAD_BYTES + TAIL_BYTES {
@@ -81,8 +89,8 @@ impl Capture {
         match tokio::task::spawn_blocking(create).await.map_err(io::Error::other).flatten() {
             Ok(created) => {
                 let (file, owner) = created.into_parts();
-                self.log = Some(Log { file: file.into(), path: owner.to_path_buf(), owner: Some(owner) });
-                self.write_log(&self.tail.clone()).await;
+                self.log = Some(Log { file, path: owner.to_path_buf(), owner: Some(owner) });
+                self.write_log(&self.tail.clone());
             }
             Err(error) => tracing::warn!(%error, "cannot create a log for a command's output"),
         }
@@ -112,13 +120,10 @@ impl Capture {
         format!("{head}\n[{} bytes left out. {rest} for what you need.]\n{tail}", self.total - head.len() - tail.len())
     }
 
-    async fn write_log(&mut self, text: &str) {
+    /// In place: handing each read to another thread takes longer than the write.
+    fn write_log(&mut self, text: &str) {
         let Some(log) = self.log.as_mut().filter(|_| self.total < LOG_BYTES) else { return };
-        let written = async {
-            log.file.write_all(text.as_bytes()).await?;
-            log.file.flush().await
-        };
-        if let Err(error) = written.await {
+        if let Err(error) = log.file.write_all(text.as_bytes()) {
             tracing::warn!(%error, "cannot write a command's output to its log");
             self.log = None;
         }
