@@ -388,3 +388,12 @@ fn the_terminal_starts_a_session_and_lists_it() {
     assert!(listed.starts_with(&id) && listed.contains(TASK), "{listed}");
     assert!(belay(&["sessions", "export", &id]).contains("a.txt"));
 }
+
+#[test]
+fn a_host_without_tls_and_a_token_file_without_end_are_named() {
+    let mut cloud = Cloud::with(&[], |host| drop(host.variables.insert("BELAY_GIT_TOKEN_FILE", "/dev/zero".into())));
+    says(&cloud.try_start(json!({})).unwrap_err(), "larger than 16 kB");
+    let address = cloud.host.address.replace("http://", "");
+    let new = json!({"address": address, "name": "", "token": Host::TOKEN, "tunnel": false});
+    says(&cloud.here.client.request("_belay/hosts/add", new).unwrap_err(), "must start with http://");
+}

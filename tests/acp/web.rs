@@ -266,3 +266,10 @@ fn a_search_waits_out_a_short_rate_limit_and_keeps_to_braves_word_limit() {
     assert!(search(&mut world, &"a ".repeat(51)).contains("at most 50 words"));
     assert_eq!(site.visits(), 2);
 }
+
+#[test]
+fn searxng_is_sent_no_commands_and_its_limiter_is_named() {
+    let site = Site::start(|_| "429 Too Many Requests\r\n\r\n".to_owned());
+    assert!(search(&mut searching_with("searxng", &site), r#"css :has "a !! b""#).contains("pass_ip"));
+    assert!(site.requests.lock()[0].starts_with("GET /search?q=css+%22%3Ahas%22+%22a+%21%21+b%22&"));
+}

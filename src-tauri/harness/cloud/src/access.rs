@@ -1,12 +1,16 @@
 //! The host's git token. It goes to the one server that the host's owner named, wherever a URL or a redirect leads.
 
-use std::path::PathBuf;
+use std::io;
+use std::path::{Path, PathBuf};
 
 use belay_process::Git;
+use tokio::fs::File;
+use tokio::io::AsyncReadExt;
 use url::Url;
 
 use crate::{Repository, Result};
 
+const MOST_TOKEN_BYTES: u64 = 16 << 10;
 const GITHUB: &str = "https://github.com";
 const GITHUB_API: &str = "https://api.github.com";
 const HELPER: &str =
@@ -28,13 +32,13 @@ impl Access {
         let server = Url::parse(&variable("BELAY_GIT_SERVER").unwrap_or(GITHUB.into()));
         let server = server.ok().filter(|url| matches!(url.scheme(), "https" | "http"));
         let server = server.ok_or("The host's BELAY_GIT_SERVER must be an address such as https://github.com.")?;
-        let token =
-            match token_file() {
-                Some(file) => Some(tokio::fs::read_to_string(&file).await.map_err(|cause| {
-                    format!("The host cannot read its git token from {}: {cause}.", file.display())
-                })?),
-                None => variable("BELAY_GIT_TOKEN"),
-            };
+        let token = match token_file() {
+            Some(file) => {
+                let unread = |cause| format!("The host cannot read its git token from {}: {cause}.", file.display());
+                Some(read_token(&file).await.map_err(unread)?)
+            }
+            None => variable("BELAY_GIT_TOKEN"),
+        };
         let token = token.map(|token| token.trim_start_matches('\u{feff}').trim().to_owned());
         if token.as_ref().is_some_and(|token| !token.bytes().all(|byte| byte.is_ascii_graphic())) {
             return Err("The host's git token must be one word of ASCII, with nothing beside it.".into());
@@ -66,6 +70,14 @@ impl Access {
         let public = || (self.server.origin().ascii_serialization() == GITHUB).then(|| GITHUB_API.to_owned());
         variable("BELAY_GITHUB_API").or_else(public).filter(|_| is_on_server)
     }
+}
+
+async fn read_token(file: &Path) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    if File::open(file).await?.take(MOST_TOKEN_BYTES + 1).read_to_end(&mut bytes).await? as u64 > MOST_TOKEN_BYTES {
+        return Err(io::Error::other("it is larger than 16 kB"));
+    }
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 fn variable(name: &str) -> Option<String> {

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use belay_json::MOST_VALUES;
 use rmcp::model::{ClientRequest, ListPromptsRequest, ListToolsRequest, PaginatedRequestParams};
 use rmcp::{Peer, RoleClient};
 use serde::{Deserialize, Serialize};
@@ -76,7 +77,7 @@ pub(crate) async fn list(
     key: &str,
     request: fn(PaginatedRequestParams) -> ClientRequest,
 ) -> Result<Vec<Value>, Failure> {
-    let (mut items, mut bytes, mut cursor) = (Vec::new(), 0, None);
+    let (mut items, mut bytes, mut values, mut cursor) = (Vec::new(), 0, 0, None);
     let mut seen = HashSet::new();
     for _ in 0..MOST_PAGES {
         let mut page = json!(peer.send_request(request(PaginatedRequestParams::default().with_cursor(cursor))).await?);
@@ -86,16 +87,20 @@ pub(crate) async fn list(
             return Ok(items);
         }
         bytes += text.len();
+        values += belay_json::values(text.as_bytes());
         cursor = page["nextCursor"].as_str().map(str::to_owned);
         items.extend(page.get_mut(key).and_then(Value::as_array_mut).map(std::mem::take).unwrap_or_default());
-        if items.len() > MOST_ITEMS || bytes > MOST_BYTES {
+        if items.len() > MOST_ITEMS || bytes > MOST_BYTES || values > MOST_VALUES {
             break;
         }
         if cursor.is_none() {
             return Ok(items);
         }
     }
-    Err(format!("It lists more {key} than Belay takes: {MOST_ITEMS}, in {MOST_PAGES} pages and 16 MiB.").into())
+    Err(format!(
+        "It lists more {key} than Belay takes: {MOST_ITEMS}, in {MOST_PAGES} pages, 16 MiB and 250,000 values."
+    )
+    .into())
 }
 
 /// Leaves out what has no usable name, and repeats.

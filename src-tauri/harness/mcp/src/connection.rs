@@ -17,6 +17,7 @@ use rmcp::{RoleClient, ServiceError};
 use serde_json::{Map, Value};
 use tokio::time::timeout;
 
+use crate::crowding::{CROWDED, Screened, TOO_LARGE, screened_lines};
 use crate::exchange::Listener;
 use crate::server::Shared;
 use crate::{Failure, Output, catalogue, content, explain, http, launch};
@@ -52,7 +53,7 @@ pub(crate) async fn open(shared: &Shared, process: &mut Option<Piped>) -> Result
                 let started = Piped::start(program, &variables.environment, shared.new_log()).await;
                 let (child, output, input) = started.map_err(|cause| format!("It cannot be started: {cause}."))?;
                 *process = Some(child);
-                match listener().serve_with_lifecycle((output, input), generation).await {
+                match listener().serve_with_lifecycle((screened_lines(output), input), generation).await {
                     Ok(connection) => return Ok(connection),
                     Err(error @ ClientInitializeError::JsonRpcError(_))
                         if refusal.is_none() && !entry.legacy_protocol =>
@@ -72,7 +73,7 @@ pub(crate) async fn open(shared: &Shared, process: &mut Option<Piped>) -> Result
         Transport::Http { url, headers, oauth, .. } => {
             let url = http::address(variables, url).await?;
             let headers = http::headers(variables, headers).await?;
-            let client = http::client(&url).await?;
+            let client = Screened(http::client(&url).await?);
             let signed_in = match headers.contains_key(&AUTHORIZATION) {
                 true => None,
                 false => shared.account(&url).resume(oauth, variables).await?,
@@ -155,9 +156,12 @@ impl From<ServiceError> for Failure {
         }
         match error {
             ServiceError::TransportSend(error) => error.into(),
+            ServiceError::McpError(error) if [CROWDED, TOO_LARGE].contains(&&*error.message) => {
+                error.message.into_owned().into()
+            }
             ServiceError::McpError(error) => format!("It answered with an error: {}", error.message).into(),
             ServiceError::TransportClosed => "It closed the connection.".to_owned().into(),
-            ServiceError::ResponseTooLarge { .. } => "Its answer is over 16 MiB. Ask for less.".to_owned().into(),
+            ServiceError::ResponseTooLarge { .. } => TOO_LARGE.to_owned().into(),
             error => format!("Its answer cannot be used: {error}.").into(),
         }
     }
@@ -172,6 +176,9 @@ impl From<DynamicTransportError> for Failure {
             }
             Ok(StreamableHttpError::UnexpectedServerResponse(text)) if text.starts_with("HTTP 401") => {
                 Self::Unauthorized(None)
+            }
+            Ok(StreamableHttpError::ResponseBodyTooLarge { .. }) => {
+                "Its answer is over 4 MiB, the limit for one that is not streamed. Ask for less.".to_owned().into()
             }
             Ok(error) => format!("The request failed: {}.", explain(&error)).into(),
             Err(error) => format!("The request failed: {}.", explain(&*error)).into(),

@@ -6,6 +6,7 @@ mod cache;
 mod catalogue;
 mod connection;
 mod content;
+mod crowding;
 mod exchange;
 mod form;
 mod http;

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
+use belay_json::MOST_VALUES;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -14,6 +15,8 @@ use crate::{
 const MAX_REPLY_BYTES: usize = 16 << 20;
 /// Calls, content blocks or reasoning details.
 const MAX_PARTS: usize = 1024;
+/// What stays with a reply goes back in every later request, which a server would refuse if it were nested too deeply.
+const MAX_DEPTH: usize = 100;
 
 /// Reads one API's events into a [`Draft`].
 pub(crate) trait Decoder {
@@ -54,6 +57,7 @@ pub(crate) struct Draft<'a> {
     shown_reasoning: usize,
     bytes: usize,
     parts: usize,
+    values: usize,
 }
 
 impl<'a> Draft<'a> {
@@ -63,7 +67,18 @@ impl<'a> Draft<'a> {
         on: &'a mut (dyn FnMut(Progress<'_>) + Send),
     ) -> Self {
         let reply = Reply::default();
-        Self { endpoint, callable, on, reply, open_call: None, shown_text: 0, shown_reasoning: 0, bytes: 0, parts: 0 }
+        Self {
+            endpoint,
+            callable,
+            on,
+            reply,
+            open_call: None,
+            shown_text: 0,
+            shown_reasoning: 0,
+            bytes: 0,
+            parts: 0,
+            values: 0,
+        }
     }
 
     pub fn has_begun(&self) -> bool {
@@ -141,6 +156,16 @@ impl<'a> Draft<'a> {
         (self.parts <= MAX_PARTS).then_some(()).ok_or_else(too_many)
     }
 
+    /// For JSON that stays with the reply.
+    pub fn count_json(&mut self, json: &str) -> Result<(), Error> {
+        if belay_json::depth(json.as_bytes()) > MAX_DEPTH {
+            return Err(Error::too_large(self.endpoint, "JSON that is nested over 100 deep"));
+        }
+        self.values += 1 + belay_json::values(json.as_bytes());
+        let too_many = || Error::too_large(self.endpoint, "a reply with over 250,000 JSON values");
+        (self.values <= MOST_VALUES).then_some(()).ok_or_else(too_many)
+    }
+
     pub fn parse<'de, T: Deserialize<'de>>(&self, data: &'de str) -> Result<T, Error> {
         serde_json::from_str(data).map_err(|cause| {
             Error::bad_response(self.endpoint, "sent an event that cannot be read", &format!("{cause} in {data}"))
@@ -184,7 +209,8 @@ impl<'a> Draft<'a> {
             }
         }
         self.show();
-        let mut reply = Reply { model: model.to_owned(), ..self.reply };
+        let mut reply = Reply { model: model.to_owned(), ..std::mem::take(&mut self.reply) };
+        reply.calls.iter().try_for_each(|call| self.count_json(&call.arguments))?;
         let stopped = matches!(reply.stop, Stop::OutputLimit | Stop::Refusal);
         for (position, call) in reply.calls.iter_mut().enumerate() {
             // Some servers close the brackets of a cut call themselves, so arguments that parse prove nothing.

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use belay_json::{MOST_VALUES, has_more_values};
 use bytes::Bytes;
 use tokio::time::{Instant, timeout_at};
 
@@ -70,7 +71,9 @@ impl Exchange<'_> {
                 Err(error) => return Err(error),
             };
             for data in batch {
-                if decoder.phase() != Phase::Closed {
+                if has_more_values(data.as_bytes(), MOST_VALUES) {
+                    return Err(Error::too_large(endpoint, "an event with over 250,000 JSON values"));
+                } else if decoder.phase() != Phase::Closed {
                     decoder.take(&data, draft)?;
                 }
             }

@@ -59,6 +59,8 @@ impl Http {
         read_into(&mut body, &mut response, MAX_GET_BYTES).await.map_err(|cause| self.failed(cause))?;
         if body.len() > MAX_GET_BYTES {
             return Err(Error::too_large(&self.endpoint, "a list over 16 MiB"));
+        } else if belay_json::has_more_values(&body, belay_json::MOST_VALUES) {
+            return Err(Error::too_large(&self.endpoint, "a list with over 250,000 JSON values"));
         }
         serde_json::from_slice(&body).map_err(|cause| {
             Error::bad_response(&self.endpoint, "does not answer like a model server", &cause.to_string())

@@ -10,6 +10,8 @@ use crate::provider::Api;
 use crate::{Endpoint, Error, OLLAMA_WINDOW, Price, Provider};
 
 const MAX_PAGES: usize = 20;
+/// Each takes a request, and all are made at once.
+const MAX_SHOWN: usize = 200;
 /// For a server's own API, which only adds to a list that is good without it.
 const DETAIL_WAIT: Duration = Duration::from_millis(700);
 
@@ -118,7 +120,7 @@ fn price(pricing: &Value) -> Option<Price> {
 /// The window to ask for: the Modelfile's, or else a workable one, within what the model was trained for.
 async fn ollama(http: &Http, mut models: Vec<ModelInfo>) -> Vec<ModelInfo> {
     let show = |model: &ModelInfo| details(http, "../api/show", Some(json!({"model": model.id})));
-    let shown = join_all(models.iter().map(show).collect::<Vec<_>>());
+    let shown = join_all(models.iter().take(MAX_SHOWN).map(show).collect::<Vec<_>>());
     let (shown, ()) = tokio::join!(shown, ollama_loaded(http, &mut models));
     for (model, shown) in models.iter_mut().zip(shown) {
         let (facts, parameters) = (&shown["model_info"], shown["parameters"].as_str().unwrap_or_default());

@@ -12,6 +12,8 @@ pub(crate) const CORRECTION: &str = "Your last message has a tool call written a
 pub(crate) const EXPLANATION: &str = "The model keeps writing its tool calls as text, so nothing was run. \
     Turn on the server's tool calling (llama.cpp: --jinja; vLLM: --enable-auto-tool-choice), or choose another model.";
 
+/// More than any model writes. The values in a longer text could not be counted before they were parsed.
+const MAX_BYTES: usize = 1 << 20;
 const TAGS: &[&str] = &["<tool_call>", "<function=", "[TOOL_CALLS]", "<|python_tag|>"];
 const JSON_OPENINGS: &[&str] = &["{\"name\"", "[{\"name\"", "{\"type\":\"function\""];
 /// What may stand between calls.
@@ -33,7 +35,7 @@ pub(crate) fn may_open(text: &str) -> bool {
 
 /// The calls, if `text` is one or more whole calls to these tools and nothing else.
 pub(crate) fn calls(text: &str, tools: &[ToolDefinition]) -> Option<Vec<Call>> {
-    let (mut calls, mut rest) = (Vec::new(), text.trim());
+    let (mut calls, mut rest) = (Vec::new(), Some(text.trim()).filter(|text| text.len() <= MAX_BYTES)?);
     while !rest.is_empty() {
         if let Some(after) = WRAPPING.iter().find_map(|wrapping| rest.strip_prefix(wrapping)) {
             rest = after;

@@ -21,7 +21,7 @@ pub async fn call_api(
             None => client.get(url),
         };
         let response = signed(request, token, headers).send().await.map_err(failed)?;
-        Ok((response.status().as_u16(), http::body(response).await?))
+        Ok((response.status().as_u16(), http::json_body(response).await?))
     })
     .await
 }

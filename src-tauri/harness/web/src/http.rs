@@ -1,11 +1,12 @@
 //! One HTTP request with a bounded answer. It follows no redirect, and keeps no cookie or connection.
 
 use std::error::Error;
-use std::io::Read;
+use std::io::{self, Read};
 use std::time::Duration;
 
 use reqwest::header::{CONTENT_ENCODING, HeaderName};
 use reqwest::{Client, ClientBuilder, Response, redirect};
+use rustls::InvalidMessage;
 
 use crate::{Result, Target};
 
@@ -50,6 +51,14 @@ pub(crate) async fn body(mut response: Response) -> Result<Vec<u8>> {
     }
 }
 
+pub(crate) async fn json_body(response: Response) -> Result<Vec<u8>> {
+    let json = body(response).await?;
+    match belay_json::has_more_values(&json, belay_json::MOST_VALUES) {
+        true => Err("The answer has more than 250,000 JSON values, which is the limit.".into()),
+        false => Ok(json),
+    }
+}
+
 fn gunzip(packed: &[u8]) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let read = flate2::read::MultiGzDecoder::new(packed).take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes);
@@ -68,7 +77,18 @@ pub(crate) fn failed(error: reqwest::Error) -> String {
     let through = if error.proxy_url().is_some() { " at the proxy" } else { "" };
     let error = error.without_url();
     let cause = std::iter::successors(Some(&error as &dyn Error), |&error| error.source()).last().unwrap_or(&error);
+    if is_not_tls(cause) {
+        return format!("The answer{through} is not TLS. For plain HTTP, the address must start with http://.");
+    }
     format!("The request failed{through}: {cause}.")
+}
+
+/// An I/O error does not give the error that it wraps as its source.
+fn is_not_tls(cause: &(dyn Error + 'static)) -> bool {
+    match cause.downcast_ref::<io::Error>().and_then(io::Error::get_ref) {
+        Some(wrapped) => is_not_tls(wrapped),
+        None => matches!(cause.downcast_ref(), Some(rustls::Error::InvalidMessage(InvalidMessage::InvalidContentType))),
+    }
 }
 
 pub(crate) async fn within<T>(limit: Duration, work: impl Future<Output = Result<T>>) -> Result<T> {

@@ -27,7 +27,7 @@ impl Service {
                 response = self.ask(&client, query, key).await?;
             }
             match response.status() {
-                status if status.is_success() => http::body(response).await,
+                status if status.is_success() => http::json_body(response).await,
                 // The body is left out, since servers quote the key that they refuse.
                 status => Err(format!("It answered {}.{}", status.as_u16(), self.advice(status))),
             }
@@ -44,7 +44,7 @@ impl Service {
     fn request(&self, client: &Client, query: &str, key: Option<&str>) -> Result<RequestBuilder> {
         let count = MOST_RESULTS.to_string();
         Ok(match self.kind {
-            Kind::Searxng => client.get(self.endpoint("/search", &[("q", query), ("format", "json")])),
+            Kind::Searxng => client.get(self.endpoint("/search", &[("q", &literal(query)), ("format", "json")])),
             Kind::Brave if query.split_whitespace().count() > MOST_BRAVE_WORDS => {
                 return Err(format!("It takes a query of at most {MOST_BRAVE_WORDS} words."));
             }
@@ -94,6 +94,11 @@ impl Service {
     fn advice(&self, status: StatusCode) -> String {
         match (self.kind, status.as_u16()) {
             (_, 300..=399) => " Redirects are not followed: the user should set the address that it leads to.".into(),
+            (Kind::Searxng, 429) => {
+                " Its limiter admits only browsers: the user should add this computer to pass_ip in limiter.toml."
+                    .into()
+            }
+            (Kind::Searxng | Kind::Tavily, 400) => " It refused the query. Try other words.".into(),
             (_, 402 | 429 | 432 | 433) => " Its rate limit or quota is used up.".into(),
             (Kind::Searxng, 403) => " Its settings.yml must list json under search.formats.".into(),
             (Kind::Brave, 422) => format!(" It refused the query or the key. {}", self.key_advice()),
@@ -132,6 +137,17 @@ impl Service {
         let unescaped = (self.kind == Kind::Brave).then(|| unescape(text)).flatten();
         unescaped.as_deref().unwrap_or(text).split_whitespace().collect::<Vec<_>>().join(" ")
     }
+}
+
+/// SearXNG takes `:has` for a language, `<3` for a time limit and `!!` for a redirect, unless they are quoted.
+fn literal(query: &str) -> String {
+    let mut in_quotes = false;
+    let words = query.split_whitespace().map(|word| {
+        let is_command = word.starts_with([':', '<', '!']) && !in_quotes;
+        in_quotes ^= word.matches('"').count() % 2 == 1;
+        if is_command { format!("\"{word}\"") } else { word.to_owned() }
+    });
+    words.collect::<Vec<_>>().join(" ")
 }
 
 /// Brave's plans start at one search a second. Its header has a figure for each limit, the shortest first.

@@ -13,6 +13,8 @@ use tokio_tungstenite::tungstenite::Message;
 use tokio_tungstenite::tungstenite::handshake::client::generate_key;
 use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
 
+use crate::crowding::is_crowded;
+
 /// A host pings three times in as long.
 const MOST_SILENCE: Duration = Duration::from_secs(60);
 const MOST_MESSAGE_BYTES: usize = 64 << 20;
@@ -57,9 +59,10 @@ impl Socket {
         loop {
             let message = timeout_at(self.heard + MOST_SILENCE, self.stream.next()).await.ok()??.ok()?;
             self.heard = Instant::now();
-            if let Message::Text(text) = message
-                && let Ok(message @ Value::Object(_)) = serde_json::from_str(&text)
-            {
+            let Message::Text(text) = message else { continue };
+            if is_crowded(&text) {
+                return None;
+            } else if let Ok(message @ Value::Object(_)) = serde_json::from_str(&text) {
                 return Some(message);
             }
         }

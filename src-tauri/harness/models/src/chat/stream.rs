@@ -93,6 +93,7 @@ impl Stream {
             let call = self.calls.take(piece, draft)?;
             if let Some(extra) = piece.extra_content {
                 draft.count_bytes(extra.get().len())?;
+                draft.count_json(extra.get())?;
                 self.extras.calls.retain(|(other, _)| *other != call);
                 self.extras.calls.push((call, draft.parse(extra.get())?));
             }
@@ -128,12 +129,17 @@ impl Stream {
                             text.push_str(&more);
                         }
                         (_, Value::Null) => {}
-                        (_, value) => drop(last.insert(name, value)),
+                        (Some(known), value) if *known == value => {}
+                        (_, value) => {
+                            draft.count_json(&value.to_string())?;
+                            last.insert(name, value);
+                        }
                     }
                 }
             }
             (_, piece) => {
                 draft.count_part()?;
+                draft.count_json(&piece.to_string())?;
                 self.extras.details.push(piece);
             }
         }

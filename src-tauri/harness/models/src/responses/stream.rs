@@ -124,6 +124,7 @@ impl Decoder for Stream {
         let delta = |draft: &Draft<'_>| draft.parse::<Option<Piece<'_>>>(event.delta.map_or("null", RawValue::get));
         let item = |draft: &mut Draft<'_>| {
             let raw = event.item.map_or("null", RawValue::get);
+            draft.count_json(raw)?;
             let item: Value = draft.parse(raw)?;
             draft.count_bytes(if item["type"] == "reasoning" { raw.len() } else { 0 }).map(|()| item)
         };
