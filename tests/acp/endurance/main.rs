@@ -11,4 +11,5 @@ mod world;
 
 mod fuzz;
 mod limits;
+mod puppet;
 mod stored;

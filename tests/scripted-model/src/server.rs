@@ -108,7 +108,8 @@ fn write_reply(connection: &TcpStream, reply: &Reply, api: Api) -> io::Result<()
     let mut out = BufWriter::with_capacity(1 << 16, connection);
     let headers: String = reply.headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
     if let Some((status, body)) = &reply.response {
-        let head = format!("content-type: application/json\r\ncontent-length: {}", body.len());
+        let kind = if headers.contains("content-type") { "" } else { "content-type: application/json\r\n" };
+        let head = format!("{kind}content-length: {}", body.len());
         write!(out, "HTTP/1.1 {status} Scripted\r\n{head}\r\n{headers}\r\n{body}")?;
         return out.flush();
     }

@@ -17,6 +17,7 @@ pub(super) const MOST_VISITED: usize = 200_000;
 
 /// With more secret files in reach than this, none is offered as a rule.
 const MOST_NAMED: usize = 8;
+const MOST_RULES_BYTES: u64 = 4 << 20;
 
 impl Judge<'_> {
     pub(super) fn reach(&mut self, word: &Word, start: &Located, access: &Access) {
@@ -87,12 +88,12 @@ impl Judge<'_> {
         if skips {
             walk.add_custom_ignore_filename(".rgignore");
         }
-        // Reading an ignore file that is a pipe would never end.
+        // Reading an ignore file that is a pipe would never end, and a vast one would fill the memory.
         let has_odd_rules = move |folder: &Path| {
             skips
-                && [".gitignore", ".ignore", ".rgignore"]
-                    .iter()
-                    .any(|name| folder.join(name).metadata().is_ok_and(|found| !found.is_file()))
+                && [".gitignore", ".ignore", ".rgignore"].iter().any(|name| {
+                    folder.join(name).metadata().is_ok_and(|found| !found.is_file() || found.len() > MOST_RULES_BYTES)
+                })
         };
         if start.resolved.ancestors().any(has_odd_rules) {
             return None;

@@ -39,8 +39,16 @@ fn pieces() -> impl Strategy<Value = Vec<&'static str>> {
     prop::collection::vec(prop::sample::select(pieces.to_vec()), 0..60)
 }
 
+/// `BELAY_FUZZ="CASES SEED"` searches further.
+fn search() -> ProptestConfig {
+    let plan = std::env::var("BELAY_FUZZ").unwrap_or("256 1".into());
+    let (cases, seed) = plan.split_once(' ').unwrap();
+    let (cases, rng_seed) = (cases.parse().unwrap(), RngSeed::Fixed(seed.parse().unwrap()));
+    ProptestConfig { cases, rng_seed, failure_persistence: None, ..ProptestConfig::default() }
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(search())]
 
     #[test]
     fn markdown_is_the_same_however_it_is_streamed(pieces in pieces(), width in 0..100_usize) {

@@ -110,8 +110,16 @@ fn expressions_secrets_and_writes_ask() {
     );
 }
 
+/// `BELAY_FUZZ="CASES SEED"` searches further.
+fn search() -> ProptestConfig {
+    let plan = std::env::var("BELAY_FUZZ").unwrap_or("256 1".into());
+    let (cases, seed) = plan.split_once(' ').unwrap();
+    let (cases, rng_seed) = (cases.parse().unwrap(), RngSeed::Fixed(seed.parse().unwrap()));
+    ProptestConfig { cases, rng_seed, failure_persistence: None, ..ProptestConfig::default() }
+}
+
 proptest::proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(search())]
 
     #[test]
     fn any_line_is_read_and_its_marks_lie_within_it(

@@ -1,6 +1,10 @@
 //! Just past each limit and far past it, under a cap on memory and processor time, Belay names the limit and goes on.
 
-use std::cell::RefCell;
+mod mcp;
+mod models;
+mod setup;
+mod turns;
+
 use std::fs::{self, File};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -16,7 +20,14 @@ const VAST: usize = 4 << 30;
 const CAPS: [&str; 2] = ["--data=1073741824", "--cpu=60"];
 
 fn capped() -> World {
-    let world = World::with(|setup| setup.websocket = false);
+    capped_with(&[])
+}
+
+fn capped_with(variables: &[(&'static str, &str)]) -> World {
+    let world = World::with(|setup| {
+        setup.websocket = false;
+        setup.variables.extend(variables.iter().map(|(name, value)| (*name, value.to_string())));
+    });
     let process = format!("--pid={}", world.client.process.id());
     assert!(Command::new("prlimit").args(CAPS).arg(process).status().unwrap().success());
     world
@@ -26,6 +37,12 @@ fn file(world: &World, path: &str, size: usize) -> PathBuf {
     let path = world.root.join(path);
     fs::create_dir_all(path.parent().unwrap()).unwrap();
     File::create(&path).unwrap().set_len(size as u64).unwrap();
+    path
+}
+
+fn put(world: &World, path: &str, text: impl ToString) -> PathBuf {
+    let path = file(world, path, 0);
+    fs::write(&path, text.to_string()).unwrap();
     path
 }
 
@@ -53,6 +70,10 @@ fn letters(count: usize) -> String {
     "a".repeat(count)
 }
 
+fn tiny_values(count: usize) -> String {
+    format!("[{}0]", "0,".repeat(count - 1))
+}
+
 fn nested(depth: usize) -> String {
     "[".repeat(depth) + &"]".repeat(depth)
 }
@@ -61,8 +82,8 @@ fn nested(depth: usize) -> String {
 fn a_line_that_is_too_long_deep_or_crowded_ends_nothing() {
     let mut world = capped();
     let deep = |depth| format!(r#"{{"jsonrpc": "2.0", "method": "a", "params": {}}}"#, nested(depth));
-    let crowded = |count| format!(r#"{{"jsonrpc": "2.0", "method": "a", "params": [{}0]}}"#, "0,".repeat(count));
-    for line in [letters(64 * MB + 1), deep(129), deep(100_000), crowded(1_000_000), crowded(20_000_000)] {
+    let crowded = |count| format!(r#"{{"jsonrpc": "2.0", "method": "a", "params": {}}}"#, tiny_values(count));
+    for line in [letters(64 * MB + 1), deep(129), deep(100_000), crowded(1_000_001), crowded(20_000_000)] {
         world.client.received.clear();
         world.client.write(line.as_bytes());
         world.client.wait_for(|message| message["error"]["code"] == -32700);
@@ -85,6 +106,11 @@ fn requests_past_a_limit_are_refused() {
         refused(world.call("_belay/spec/start", json!({"work": work})), "100 bytes");
         let work = json!({"kind": "create", "description": letters(past(4 * MB)), "workflow": "quick"});
         refused(world.call("_belay/spec/start", json!({"work": work})), "4 MB");
+        let patterns = [letters(past(4096))];
+        let rule = json!({"scope": "session", "effect": "allow", "capability": "shell", "patterns": patterns});
+        refused(world.call("_belay/permissions/add", rule), "4096 bytes");
+        let host = json!({"address": world.model.origin(), "name": letters(past(64)), "token": "a", "tunnel": false});
+        refused(world.client.request("_belay/hosts/add", host), "64 letters");
     }
     for size in [32 * MB + 1, VAST] {
         let uri = format!("file://{}", file(&world, "../a.png", size).display());
@@ -92,6 +118,26 @@ fn requests_past_a_limit_are_refused() {
         refused(world.call("session/prompt", json!({"prompt": [link]})), "32 MB");
     }
     world.turn("hello", []);
+}
+
+#[test]
+fn a_clients_unanswered_requests_are_limited() {
+    let mut world = capped();
+    let revision = world.call("_belay/spec/watch", json!({})).unwrap()["revision"].take();
+    for _ in 0..5000 {
+        world.client.begin("_belay/spec/watch", json!({"sessionId": world.session, "revision": revision}));
+    }
+    world.client.wait_for(|message| message["error"]["data"]["code"] == "busy");
+}
+
+#[test]
+fn long_lists_come_in_part() {
+    let mut world = capped();
+    (0..2001).for_each(|number| fs::create_dir(world.root.join(number.to_string())).unwrap());
+    assert_eq!(world.client.request("_belay/folders/list", json!({"path": world.root})).unwrap()["unlisted"], 1);
+    world.turn("go", [write("a", &"a\n".repeat(5000))]);
+    let lines = world.call("_belay/changes/lines", json!({"path": "a", "start": 1, "count": u32::MAX})).unwrap();
+    assert_eq!(lines["lines"].as_array().unwrap().len(), 1000);
 }
 
 #[test]
@@ -113,7 +159,11 @@ fn calls_past_a_limit_tell_the_model_which() {
     for (times, size) in [(1, 16_000_001), (5, VAST)] {
         let past = |limit: usize| limit * times + 1;
         file(&world, "large", size);
+        let steps = vec![json!({"text": "a", "status": "pending"}); past(50)];
         let calls = [
+            (Reply::tool("update_plan", json!({"steps": steps})), "50 steps"),
+            (Reply::tool("ask_user", json!({"question": "a", "options": vec!["a"; past(8)]})), "8 options"),
+            (Reply::tool("delete_file", json!({"path": "large"})), "16 MB"),
             (read("large"), "16 MB"),
             (read(&letters(past(4096))), "4096 bytes"),
             (Reply::tool("grep_search", json!({"query": letters(past(10_000))})), "10000 bytes"),
@@ -128,28 +178,6 @@ fn calls_past_a_limit_tell_the_model_which() {
 }
 
 #[test]
-fn a_list_without_end_fails_its_server_and_is_named_as_the_cause() {
-    const SERVER: &str = r#"
-import json, sys
-for line in sys.stdin:
-    asked = json.loads(line)
-    if "id" in asked:
-        about = {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": {"name": "a", "version": "1"}}
-        result = about if asked["method"] == "initialize" else {"tools": [], "nextCursor": str(asked["id"])}
-        print(json.dumps({"jsonrpc": "2.0", "id": asked["id"], "result": result}), flush=True)
-"#;
-    let mut world = capped();
-    let servers =
-        json!({"mcpServers": {"a": {"command": "python3", "args": ["-c", SERVER], "versionNegotiation": "legacy"}}});
-    fs::write(file(&world, "../.kiro/settings/mcp.json", 0), servers.to_string()).unwrap();
-    world.session = world.new_session();
-    let world = RefCell::new(world);
-    let server = || world.borrow_mut().call("_belay/mcp/list", json!({})).unwrap()["servers"][0].clone();
-    eventually(|| server()["state"] == "failed");
-    names(server()["error"].as_str().unwrap(), "200 pages");
-}
-
-#[test]
 fn vast_files_of_gits_are_not_read() {
     let mut world = capped();
     file(&world, ".git/HEAD", VAST);
@@ -157,22 +185,8 @@ fn vast_files_of_gits_are_not_read() {
         file(&world, "inner/.gitignore", size);
         let search = Reply::tool("grep_search", json!({"query": "a"}));
         names(&world.turn("go", [search, write(&size.to_string(), "a")])[0], ".gitignore is larger than 4 MB");
-    }
-}
-
-#[test]
-fn setup_past_a_limit_is_reported() {
-    let world = capped();
-    for (size, depth) in [((256 << 10) + 1, 129), (VAST, 20_000)] {
-        file(&world, ".kiro/steering/large.md", size);
-        file(&world, &format!(".kiro/steering/{}a.md", "a/".repeat(17)), 1);
-        file(&world, ".kiro/specs/a/tasks.md", size.max(4_000_001));
-        world.user_writes(".kiro/steering/nested.md", &format!("---\na: {}\n---\n", nested(depth)));
-        world.user_writes(".kiro/steering/wide.md", &"#[[file:wide.md]]\n".repeat(201));
-        let report = run(&world, &["check"], Stdio::null());
-        for limit in ["256 kB", "16 folders deep", "4 MB", "not valid YAML", "references past 200"] {
-            names(&report, limit);
-        }
+        let judged = world.call("_kiro/permissions/explain", json!({"capability": "shell", "resource": "rg a"}));
+        names(&judged.unwrap().to_string(), "cannot check all");
     }
 }
 

@@ -1,0 +1,60 @@
+//! What an MCP server sends.
+
+use super::*;
+use crate::puppet::Puppet;
+
+#[test]
+fn an_answer_past_a_limit_fails_only_its_call() {
+    let crowded = |count| format!(r#"{{"content":[],"structuredContent":{{"a":{}}}}}"#, tiny_values(count));
+    let text = |text: &str| json!({"content": [{"type": "text", "text": text}]}).to_string();
+    for (transport, most, limit) in
+        [("stdio", 16 * MB, "16 MiB"), ("events", 16 * MB, "16 MiB"), ("json", 4 * MB, "4 MiB")]
+    {
+        let mut world = capped();
+        let puppet = Puppet::start(&mut world, transport);
+        if transport != "json" {
+            for count in [250_001, 8_000_000] {
+                names(&puppet.returns(&mut world, crowded(count)), "250,000 JSON values");
+            }
+        }
+        names(&puppet.returns(&mut world, text(&letters(most + 1))), limit);
+        names(&puppet.returns(&mut world, crowded(240_000)), "[0,0,");
+        names(&puppet.returns(&mut world, text(&"\",".repeat(300_000))), "\",\",");
+    }
+}
+
+#[test]
+fn a_list_past_a_limit_fails_its_server() {
+    let mut world = capped();
+    let puppet = Puppet::start(&mut world, "stdio");
+    let endless = |tools: String| format!(r#"{{"tools":{tools},"nextCursor":"@ID"}}"#);
+    for page in [
+        endless("[]".into()),
+        endless(json!([{"name": "t", "description": letters(4 * MB)}]).to_string()),
+        endless(format!(r#"[{{"name":"t","inputSchema":{{"enum":{}}}}}]"#, tiny_values(100_000))),
+        json!({"tools": vec![json!({"name": "t"}); 2001]}).to_string(),
+    ] {
+        names(puppet.lists(&mut world, page)["error"].as_str().unwrap(), "2000, in 200 pages, 16 MiB and 250,000");
+    }
+}
+
+#[test]
+fn a_tool_past_a_limit_costs_only_itself() {
+    let mut world = capped();
+    let puppet = Puppet::start(&mut world, "stdio");
+    let deep = (0..33).fold(json!({}), |inner, _| json!({"type": "object", "properties": {"a": inner}}));
+    let mut tools = vec![
+        json!({"name": letters(129)}),
+        json!({"name": "deep", "inputSchema": deep}),
+        json!({"name": "wordy", "description": letters(MB)}),
+    ];
+    tools.extend((3..2000).map(|number| json!({"name": format!("t{number}")})));
+    let listed = puppet.lists(&mut world, json!({"tools": tools}))["tools"].take();
+    assert_eq!(listed.as_array().unwrap().len(), 1999);
+    names(listed[0]["problem"].as_str().unwrap(), "nested too deeply");
+    assert!(listed[1]["description"].as_str().unwrap().len() < 4100);
+    world.turn("go", []);
+    let request = world.model.last_request();
+    assert!(request.tool_names().iter().filter(|name| name.starts_with("mcp_")).count() <= 96);
+    assert!(request.body.to_string().matches("Mind the rope. ").count() <= 2048 / 15);
+}

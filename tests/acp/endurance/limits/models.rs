@@ -1,0 +1,85 @@
+//! What a model server sends.
+
+use super::*;
+
+#[test]
+fn a_reply_past_a_limit_fails_only_its_turn() {
+    for provider in ["anthropic", "openai", "openai-compatible", "ollama"] {
+        let mut world = capped_with(&[("BELAY_PROVIDER", provider)]);
+        let crowded = |count| format!(r#"{{"a":{}}}"#, tiny_values(count));
+        let call = |reply: Reply, count| reply.raw_call("read_file", &crowded(count));
+        for (reply, limit) in [
+            (Reply::events([crowded(250_001)]), "250,000 JSON values"),
+            (Reply::events([crowded(4_000_000)]), "250,000 JSON values"),
+            (call(Reply::empty(), 250_001), "250,000 JSON values"),
+            (call(call(Reply::empty(), 130_000), 130_000), "250,000 JSON values"),
+            ((0..1025).fold(Reply::empty(), |reply, _| call(reply, 1)), "1,024 calls"),
+        ] {
+            world.model.then(reply);
+            refused(world.prompt("go"), limit);
+        }
+        names(&world.turn("go", [call(Reply::empty(), 240_000)])[0], "path");
+    }
+}
+
+#[test]
+fn a_reply_is_limited_in_size_and_in_what_stays_with_it() {
+    let mut world = capped();
+    let detail = |key| format!(r#"{{"type":"reasoning.text","{key}":{}}}"#, tiny_values(100_000));
+    let details = (0..3).map(|key| format!(r#"{{"choices":[{{"delta":{{"reasoning_details":[{}]}}}}]}}"#, detail(key)));
+    for (reply, limit) in [
+        (Reply::events([letters(17 * MB)]), "an event over 16 MiB"),
+        ((0..17).fold(Reply::empty(), |reply, _| reply.raw_call("a", &letters(MB))), "a reply over 16 MiB"),
+        (Reply::events(details), "250,000 JSON values"),
+        (Reply::empty().raw_call("read_file", &tiny_values(7_000_000)), "250,000 JSON values"),
+        (Reply::status(429, "Later").header("retry-after", "61"), "Wait, or choose"),
+    ] {
+        world.model.then(reply);
+        refused(world.prompt("go"), limit);
+    }
+    let deep = |depth| Reply::empty().raw_call("read_file", &format!(r#"{{"path":{}}}"#, nested(depth)));
+    for depth in [100, 100_000] {
+        world.model.then(deep(depth));
+        refused(world.prompt("go"), "over 100 deep");
+    }
+    names(&world.turn("go", [deep(99)])[0], "path");
+}
+
+#[test]
+fn a_connection_past_a_limit_is_refused() {
+    let mut world = capped();
+    let headers: Vec<_> = (0..33).map(|number| json!({"name": format!("x-{number}"), "value": "a"})).collect();
+    let secure = world.model.base_url().replace("http:", "https:");
+    for (mut connection, list, limit) in [
+        (json!({"key": letters(8193)}), String::new(), "8,192"),
+        (json!({"headers": headers}), String::new(), "32 headers"),
+        (json!({"baseUrl": secure, "certificateFile": file(&world, "../a.pem", VAST)}), String::new(), "4 M"),
+        (json!({}), letters(16 * MB + 1), "16 MiB"),
+        (json!({}), tiny_values(8_000_000), "250,000 JSON values"),
+    ] {
+        world.model.route("/v1/models", Reply::status(200, list));
+        connection["provider"] = json!("openai-compatible");
+        connection.as_object_mut().unwrap().entry("baseUrl").or_insert(json!(world.model.base_url()));
+        refused(world.client.request("_belay/connection/test", connection), limit);
+    }
+}
+
+#[test]
+fn a_page_or_a_search_past_a_limit_tells_the_model_which() {
+    let site = scripted_model::ScriptedModel::start();
+    let mut world = capped_with(&[("BELAY_SEARCH_SERVICE", "searxng"), ("BELAY_SEARCH_URL", &site.origin())]);
+    let fetch = |path: &str| Reply::tool("web_fetch", json!({"url": site.origin() + path}));
+    let search = |query: &str| Reply::tool("remote_web_search", json!({"query": query}));
+    site.route("/search", Reply::status(200, tiny_values(4_000_000)));
+    site.route("/large", Reply::status(200, letters(10_000_001)));
+    site.route("/deep", Reply::status(200, "<div>".repeat(1_000_000)).header("content-type", "text/html"));
+    for (call, limit) in [
+        (search("a"), "250,000 JSON values"),
+        (search(&letters(401)), "400 characters"),
+        (fetch("/large"), "10 MB"),
+        (fetch("/deep"), "512 deep"),
+        (fetch(&format!("/{}", letters(8192))), "8,192"),
+    ] {
+        names(&world.turn("go", [call])[0], limit);
+    }
+}
