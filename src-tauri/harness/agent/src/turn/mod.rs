@@ -103,7 +103,6 @@ impl Turn {
     /// Frees the session for the next turn before its clients hear that it is idle.
     pub(crate) fn end(self, succeeded: bool) {
         let session = self.session.clone();
-        session.hold_queue();
         drop(self);
         session.set_status(if succeeded { Status::Idle } else { Status::Failed });
     }
@@ -112,6 +111,7 @@ impl Turn {
 impl Drop for Turn {
     fn drop(&mut self) {
         if self.delegate.is_none() {
+            self.session.hold_queue();
             let mut state = self.session.state();
             (state.turn, state.compacting.wanted) = (None, false);
         }
@@ -138,4 +138,44 @@ fn settle(session: &Arc<Session>) {
         })
         .await;
     });
+}
+
+#[cfg(test)]
+mod tests {
+    use futures::future::{BoxFuture, pending};
+    use serde_json::json;
+
+    use super::*;
+    use crate::{Agent, Answer, Approval, Update};
+
+    struct Absent;
+
+    impl Client for Absent {
+        fn update(&self, _: &str, _: &Update) {}
+
+        fn can_reset(&self) -> bool {
+            false
+        }
+
+        fn approve(&self, _: &str, _: &Approval) -> BoxFuture<'static, Answer> {
+            Box::pin(pending())
+        }
+
+        fn key(&self, _: &str) -> BoxFuture<'static, std::result::Result<Option<String>, String>> {
+            Box::pin(pending())
+        }
+    }
+
+    #[tokio::test]
+    async fn a_message_behind_a_prompt_that_cannot_be_read_enters_no_later_turn() {
+        let (data, project) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        let session = Agent::open(data.path().into()).unwrap().new_session(project.path()).unwrap();
+        let turn = session.begin_turn(Arc::new(Absent)).unwrap();
+        let steer = serde_json::from_value(json!({"sessionId": session.id(), "message": "Then delete it"})).unwrap();
+        session.steer(steer).await.unwrap();
+
+        assert!(turn.run(Draft::default()).await.unwrap_err().prompt_withdrawn);
+        assert!(session.dequeue(true).is_none());
+        assert_eq!(session.clear_queue().len(), 1);
+    }
 }
