@@ -20,8 +20,11 @@ def answers(request):
 
 if transport == "stdio":
     for line in sys.stdin:
-        sys.stdout.buffer.writelines(answer + b"\n" for answer in answers(line))
-        sys.stdout.flush()
+        for index, answer in enumerate(answers(line)):
+            while index > 0 and "method" in json.loads(next(sys.stdin)):
+                pass
+            sys.stdout.buffer.write(answer + b"\n")
+            sys.stdout.flush()
     sys.exit()
 
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer

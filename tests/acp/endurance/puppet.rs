@@ -50,7 +50,7 @@ impl Puppet {
         puppet
     }
 
-    /// Any lines before the last are sent first, as messages of their own.
+    /// A line before the last is a request, and the result waits for its answer.
     pub fn answers(&self, method: &str, result: impl ToString) {
         fs::write(self.folder.join(method.replace('/', "-")), result.to_string()).unwrap();
     }

@@ -58,3 +58,14 @@ fn a_tool_past_a_limit_costs_only_itself() {
     assert!(request.tool_names().iter().filter(|name| name.starts_with("mcp_")).count() <= 96);
     assert!(request.body.to_string().matches("Mind the rope. ").count() <= 2048 / 15);
 }
+
+#[test]
+fn a_question_is_not_put_for_ever_to_a_client_that_only_allows() {
+    let mut world = capped();
+    let puppet = Puppet::start(&mut world, "stdio");
+    let schema = json!({"type": "object", "properties": {"a": {"type": "string"}}, "required": ["a"]});
+    let question = json!({"message": "A?", "requestedSchema": schema});
+    let question = json!({"jsonrpc": "2.0", "id": "q", "method": "elicitation/create", "params": question});
+    puppet.returns(&mut world, format!("{question}\n{}", json!({"content": []})));
+    names(&world.client.events("problem")[0].to_string(), "10 answers that did not fit. a is required.");
+}

@@ -12,6 +12,9 @@ use crate::entry::CallResult;
 use crate::mcp::{Mcp, McpCall, Use};
 use crate::{Answer, Approval, CallState, Result, blocking};
 
+/// A client that allows all it is asked would otherwise be asked for a required field without end.
+const MOST_WRONG_ANSWERS: usize = 10;
+
 pub async fn run(passage: &mut Passage<'_>, mcp: &Mcp, call: McpCall) -> Result<CallResult> {
     // What the user is asked about must be what is sent, also after a hook has rewritten it.
     passage.view.meta.subject = call.subject();
@@ -99,7 +102,7 @@ async fn exchange(passage: &Passage<'_>, call: &Use) -> Option<std::result::Resu
 
 async fn ask(passage: &Passage<'_>, mut question: Question) {
     let (turn, mut reason) = (passage.turn, String::new());
-    loop {
+    for _ in 0..MOST_WRONG_ANSWERS {
         let meta = ApprovalMeta { reason, form: Some(question.form.clone()), ..ApprovalMeta::default() };
         let approval = Approval { view: passage.view.clone(), meta, answers: Vec::new() };
         match turn.session.ask(&approval, &turn.cancel).await {
@@ -113,4 +116,8 @@ async fn ask(passage: &Passage<'_>, mut question: Question) {
             Answer::Cancelled => return turn.cancel.cancel(),
         }
     }
+    let server = &question.form.server;
+    turn.session.announce_problem(format!(
+        "A question from the MCP server {server} was dismissed after {MOST_WRONG_ANSWERS} answers that did not fit. {reason}"
+    ));
 }
