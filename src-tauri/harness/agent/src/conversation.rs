@@ -24,11 +24,11 @@ pub struct Conversation {
     /// The entry behind each of the context's messages.
     pub origins: Vec<EntryId>,
     pub meter: Meter,
-    pub turns: Vec<Turn>,
+    pub turns: Vec<TurnSummary>,
     /// All that the user has written, steering too, with its entry.
     pub words: Vec<(EntryId, String)>,
     /// How many of the turns were commands of the user's own.
-    pub own_commands: usize,
+    own_commands: usize,
     /// The steering, skills and hooks' words that the latest prompt came with.
     pub given: Vec<Given>,
     pub plan: Vec<Step>,
@@ -77,7 +77,7 @@ pub struct Given {
 }
 
 #[derive(Clone)]
-pub struct Turn {
+pub struct TurnSummary {
     pub checkpoint: EntryId,
     pub prompt: String,
     /// The prompt and its replies.
@@ -148,7 +148,7 @@ impl Conversation {
                 self.given.retain(|given| given.lasting);
                 self.lasting_news.clone_from(&self.news);
                 self.own_commands += usize::from(prompt.command().is_some());
-                self.turns.push(Turn { checkpoint: saved.id, prompt: prompt.text.clone(), messages: 0 });
+                self.turns.push(TurnSummary { checkpoint: saved.id, prompt: prompt.text.clone(), messages: 0 });
                 self.hear(prompt);
             }
             Entry::Steered(prompt) => {
@@ -268,7 +268,7 @@ impl Conversation {
 
     /// As ACP has it, a refused prompt and all after it are not sent again: they would be refused again.
     fn forget_turn(&mut self) {
-        let Some(&Turn { checkpoint: prompt, .. }) = self.turns.last() else { return };
+        let Some(&TurnSummary { checkpoint: prompt, .. }) = self.turns.last() else { return };
         let kept = self.origins.partition_point(|origin| *origin < prompt);
         self.origins.truncate(kept);
         let forgotten = Arc::make_mut(&mut self.context).messages.split_off(kept);

@@ -77,7 +77,7 @@ impl Scope {
     }
 
     /// Whether Belay saves rules and presets there.
-    pub fn is_editable(self) -> bool {
+    pub(crate) fn is_editable(self) -> bool {
         matches!(self, Self::User | Self::Workspace | Self::Session)
     }
 

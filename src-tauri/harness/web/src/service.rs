@@ -1,6 +1,6 @@
 //! Which search service is set up: `search.json` in the data folder, or the environment over it. No file holds a key.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 
 use belay_protocol::{SearchChoice, SearchOffer, SearchSettings};
@@ -46,12 +46,7 @@ pub fn search_settings(data_folder: &Path) -> SearchSettings {
 pub fn save_search(data_folder: &Path, choice: SearchChoice) -> Result<SearchSettings> {
     let checked = Service::chosen(choice, false)?.map(|service| service.choice()).unwrap_or_default();
     let path = data_folder.join(FILE);
-    let replace = || {
-        let mut draft = tempfile::NamedTempFile::new_in(data_folder)?;
-        writeln!(draft, "{}", serde_json::to_string_pretty(&checked)?)?;
-        draft.as_file().sync_all()?;
-        io::Result::Ok(draft.persist(&path)?)
-    };
+    let replace = || belay_config::write_whole(&path, (serde_json::to_string_pretty(&checked)? + "\n").as_bytes());
     replace().map_err(|cause| format!("{} cannot be saved: {cause}.", path.display()))?;
     Ok(search_settings(data_folder))
 }

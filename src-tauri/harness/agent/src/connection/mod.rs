@@ -106,7 +106,7 @@ impl Connections {
 
     /// The default choice, for a session to hold on to once it has begun: a later default may be another server.
     /// `None` if it is the environment's, which the next launch may name differently.
-    pub fn lasting_default(&self) -> Option<String> {
+    pub(crate) fn lasting_default(&self) -> Option<String> {
         self.setup().ok().filter(|setup| setup.links.iter().all(|link| !link.from_environment))?.default_choice()
     }
 
@@ -154,7 +154,7 @@ impl Connections {
 
     /// Asks the server about the model, once in a run, unless there is nothing to learn. Returns whether the window
     /// changed. A local server knows the real one only once it has loaded the model, so call this after a reply.
-    pub async fn learn(&self, picked: &Picked) -> bool {
+    pub(crate) async fn learn(&self, picked: &Picked) -> bool {
         let (endpoint, model) = (picked.model.endpoint(), picked.model.id());
         let name = (endpoint.base_url().to_owned(), model.to_owned());
         if self.listed.lock().contains_key(&name) || self.setup().is_ok_and(|setup| setup.fixed_window.is_some()) {

@@ -9,7 +9,7 @@ use belay_protocol::{Choice, Doubt, FileAction, FileDiff, PlannedFile, RestorePl
 use super::coverage::uncovered;
 use super::log::{Log, ids};
 use super::target::Target;
-use crate::conversation::{Conversation, Turn};
+use crate::conversation::{Conversation, TurnSummary};
 use crate::wording::count;
 use crate::{Error, Result, Session, diff};
 
@@ -18,7 +18,7 @@ pub struct Preview {
     pub(super) plan: Plan,
     pub(super) target: Target,
     /// The turns that would leave the conversation.
-    pub(super) dropped: Vec<Turn>,
+    pub(super) dropped: Vec<TurnSummary>,
     /// Paths that the session changed later, in work that stays.
     touched_later: HashSet<String>,
 }

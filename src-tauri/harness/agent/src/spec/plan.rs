@@ -9,7 +9,7 @@ use super::live::Claim;
 use crate::entry::Prompt;
 use crate::gate::Fence;
 use crate::session::Driving;
-use crate::{Answer, Approval, CallKind, CallState, CallView, Ending, Error, Result, Session, Turn, blocking};
+use crate::{Answer, Approval, CallKind, CallView, Ending, Error, Result, Session, Turn, blocking};
 
 const MOST_NAME_BYTES: usize = 100;
 const QUEUE_GAP: Duration = Duration::from_millis(150);
@@ -179,20 +179,16 @@ impl Turn {
             let reason = format!("Read .kiro/specs/{name}/{file}, then approve it or say what should change.");
             (format!("{file} is ready"), reason)
         };
+        let meta = CallMeta {
+            tool: "spec_review".to_owned(),
+            subject: file.to_owned(),
+            spec: Some(SpecStep { name: name.clone(), task: None }),
+            ..CallMeta::default()
+        };
         let view = CallView {
-            id: crate::new_id(),
-            title,
-            kind: CallKind::Other,
-            state: CallState::Pending,
             path: Some(claim.folder.join(file)),
             output: Some(format!("{reason} After skipping, `/spec write {name} {file} FEEDBACK` revises it.")),
-            meta: CallMeta {
-                tool: "spec_review".to_owned(),
-                subject: file.to_owned(),
-                spec: Some(SpecStep { name: name.clone(), task: None }),
-                ..CallMeta::default()
-            },
-            texts: None,
+            ..CallView::new(title, CallKind::Other, meta)
         };
         let approval =
             Approval { view, meta: ApprovalMeta { reason, question: true, ..ApprovalMeta::default() }, answers };

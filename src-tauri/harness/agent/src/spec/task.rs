@@ -230,14 +230,6 @@ fn view_of(spec: &str, task: &Task) -> CallView {
         spec: Some(SpecStep { name: spec.to_owned(), task: Some(task.id.clone()) }),
         ..CallMeta::default()
     };
-    CallView {
-        id: crate::new_id(),
-        title: format!("Task {}", wording::headline(&task.id)),
-        kind: CallKind::Other,
-        state: CallState::Running,
-        path: None,
-        output: None,
-        meta,
-        texts: None,
-    }
+    let title = format!("Task {}", wording::headline(&task.id));
+    CallView { state: CallState::Running, ..CallView::new(title, CallKind::Other, meta) }
 }

@@ -4,10 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use belay_config::kiro::Trigger;
-use serde_json::json;
-
 use belay_models::{ErrorKind, Reply, Stop, ToolCall};
 use belay_protocol::StopCause;
+use serde_json::json;
 
 use super::request::{self, Unfinished};
 use crate::compaction::Compactor;

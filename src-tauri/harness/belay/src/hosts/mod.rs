@@ -5,7 +5,7 @@
 pub mod command;
 mod socket;
 
-use std::io::{self, Write};
+use std::io;
 use std::path::PathBuf;
 
 use belay_agent::{Error, Result};
@@ -107,10 +107,6 @@ fn read() -> Result<Vec<Saved>> {
 
 fn write(all: &[Saved]) -> Result<()> {
     let file = file()?;
-    let write = || {
-        let mut draft = tempfile::NamedTempFile::new_in(file.with_file_name(""))?;
-        draft.write_all(&serde_json::to_vec_pretty(all)?)?;
-        io::Result::Ok(draft.persist(&file).map(drop)?)
-    };
+    let write = || belay_config::write_whole(&file, &serde_json::to_vec_pretty(all)?);
     write().map_err(|cause| Error::new(FailureCode::Storage, format!("Cannot write {}: {cause}.", file.display())))
 }

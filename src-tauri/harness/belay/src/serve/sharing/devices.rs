@@ -1,10 +1,11 @@
 //! The paired devices. Only hashes of their secrets are kept, so the file lets nobody in.
 
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
+use belay_config::write_whole;
 use belay_protocol::{PairedDevice, SharingRoute};
 use blake3::Hash;
 use parking_lot::Mutex;
@@ -156,15 +157,6 @@ fn name_of(user_agent: &str) -> String {
         ("Linux", "Linux"),
     ];
     format!("{} on {}", first(&browsers).unwrap_or("A browser"), first(&systems).unwrap_or("a device"))
-}
-
-/// All or nothing, and readable by its owner alone.
-pub fn write_whole(file: &Path, bytes: &[u8]) -> io::Result<()> {
-    let mut fresh = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(file))?;
-    fresh.write_all(bytes)?;
-    fresh.as_file().sync_all()?;
-    fresh.persist(file)?;
-    Ok(())
 }
 
 mod hashes {

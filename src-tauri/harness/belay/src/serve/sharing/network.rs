@@ -4,9 +4,9 @@ use std::error::Error;
 use std::net::{IpAddr, Ipv4Addr};
 use std::path::Path;
 
+use belay_config::write_whole;
 use rcgen::{CertificateParams, DnType, ExtendedKeyUsagePurpose, KeyPair};
 
-use super::devices::write_whole;
 use crate::serve::tls::Tls;
 
 /// Home networks come first, since the others are often those of containers and VPNs.
