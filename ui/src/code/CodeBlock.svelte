@@ -25,6 +25,8 @@
 <style>
   .card {
     position: relative;
+    /* Nothing reaches its corners, and clipping to them is slow to draw. */
+    overflow: visible;
     padding: var(--s2) var(--s3);
     background: var(--tint);
     font: var(--size-detail) / var(--s5) var(--mono);

@@ -210,8 +210,8 @@
     flex: none;
     border: var(--border);
     border-radius: var(--radius-large);
+    /* No shadow: without a graphics card, blurring it again for each key takes longer than all the rest. */
     background: var(--raised);
-    box-shadow: var(--lift);
     transition: border-color var(--quick);
   }
 
