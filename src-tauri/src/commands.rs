@@ -12,7 +12,7 @@ use url::Url;
 use crate::logs::{LogFolder, OrLog};
 use crate::preferences::Saved;
 use crate::relay::{Detached, Relay};
-use crate::{desktop, harness, pickers, rendering};
+use crate::{desktop, editor, harness, pickers, rendering};
 
 pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
     tauri::generate_handler![
@@ -105,7 +105,7 @@ fn report(problem: KeychainError) -> String {
 fn open_link(url: &str) {
     match safe_link(url) {
         // The error would quote the link, which is part of a message.
-        Some(url) => open::that_detached(url.as_str()).map_err(|error| error.kind()).or_log("open a link"),
+        Some(url) => editor::hand_over(url.as_str().as_ref()).map_err(|error| error.kind()).or_log("open a link"),
         None => tracing::warn!("refused a link that is not http, https or mailto"),
     }
 }
@@ -117,15 +117,14 @@ fn safe_link(text: &str) -> Option<Url> {
 
 #[tauri::command]
 async fn open_file(path: PathBuf, line: Option<u32>) -> Result<(), String> {
-    let open =
-        move || crate::editor::open(&path, line).map_err(|cause| format!("Cannot open {}: {cause}", path.display()));
+    let open = move || editor::open(&path, line).map_err(|cause| format!("Cannot open {}: {cause}", path.display()));
     tauri::async_runtime::spawn_blocking(open).await.map_err(|error| error.to_string())?
 }
 
 #[tauri::command(async)]
 fn open_logs(folder: State<'_, LogFolder>) {
     if let Some(folder) = &folder.0 {
-        open::that_detached(folder).or_log("open the log folder");
+        editor::hand_over(folder.as_os_str()).or_log("open the log folder");
     }
 }
 

@@ -2,9 +2,10 @@
 
 mod known;
 
+use std::ffi::OsStr;
 use std::io;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 
 /// `CREATE_NO_WINDOW`: several editors are started by a batch file.
 #[cfg(windows)]
@@ -26,6 +27,18 @@ pub fn open(path: &Path, line: Option<u32>) -> io::Result<()> {
     }
 }
 
+/// Gives a link or a folder to the desktop's program for it.
+#[cfg(target_os = "linux")]
+pub fn hand_over(target: &OsStr) -> io::Result<()> {
+    let started = open::commands(target).iter_mut().any(|launcher| start(launcher).is_ok());
+    if started { Ok(()) } else { Err(io::ErrorKind::NotFound.into()) }
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn hand_over(target: &OsStr) -> io::Result<()> {
+    open::that_detached(target)
+}
+
 /// The desktop entry for plain text. Empty if there is none, as on other systems.
 fn desktop_editor() -> String {
     let ask = || Command::new("xdg-mime").args(["query", "default", "text/plain"]).output().ok();
@@ -42,7 +55,8 @@ fn edit(file: &Path) -> io::Result<()> {
 
 #[cfg(target_os = "linux")]
 fn show_folder(folder: &Path) -> io::Result<()> {
-    open::that(folder).map_err(|_| io::Error::other("this desktop names no program for it"))
+    let shown = open::commands(folder).iter_mut().any(|launcher| launch(launcher).is_ok());
+    if shown { Ok(()) } else { Err(io::Error::other("this desktop names no program for it")) }
 }
 
 #[cfg(target_os = "macos")]
@@ -72,13 +86,20 @@ fn show_folder(folder: &Path) -> io::Result<()> {
 fn start(editor: &mut Command) -> io::Result<()> {
     #[cfg(windows)]
     std::os::windows::process::CommandExt::creation_flags(editor, NO_CONSOLE);
-    let mut child = editor.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+    let mut child = spawn(editor)?;
     std::thread::spawn(move || child.wait());
     Ok(())
 }
 
 fn launch(command: &mut Command) -> io::Result<()> {
-    let mut child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+    let mut child = spawn(command)?;
     // Elsewhere the command is a launcher, which ends at once and says whether it worked.
     if cfg!(windows) || child.wait()?.success() { Ok(()) } else { Err(io::Error::other("no editor could be started")) }
+}
+
+fn spawn(command: &mut Command) -> io::Result<Child> {
+    // Ctrl+C in the terminal that started Belay must not end the user's browser or editor.
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(command, 0);
+    crate::webkit::keep_from(command).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
 }

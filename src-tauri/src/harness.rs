@@ -32,7 +32,7 @@ impl Program {
         let (Self::Bundled(path) | Self::Chosen(path)) = self;
         let mut command = Command::new(path);
         platform::hide_console(&mut command);
-        crate::rendering::keep_from(&mut command);
+        crate::webkit::keep_from(command.as_std_mut());
         command
     }
 

@@ -21,6 +21,7 @@ mod relay;
 mod rendering;
 mod sidecar;
 mod tray;
+mod webkit;
 mod window;
 
 use std::path::{Path, PathBuf};

@@ -10,21 +10,17 @@ use std::time::{Duration, Instant};
 
 use tauri::{AppHandle, Manager};
 use tauri_plugin_dialog::{DialogExt, MessageDialogKind};
-use tokio::process::Command;
 
 use crate::logs::OrLog;
 use crate::preferences::Saved;
 use crate::relay::Relay;
-use crate::window;
+use crate::{webkit, window};
 
 const FIRST_FRAME_DEADLINE: Duration = Duration::from_secs(20);
 /// A busy or old computer gets longer: this many times what it took to make the empty window.
 const SLOW_START_FACTOR: u32 = 10;
 const NO_SHARED_BUFFERS: &str = "WEBKIT_DISABLE_DMABUF_RENDERER";
 const NO_COMPOSITING: &str = "WEBKIT_DISABLE_COMPOSITING_MODE";
-
-/// WebKit takes any value but `0`. This one tells a variable that was set here from the user's, after a restart too.
-const OURS: &str = "belay";
 
 pub struct Rendering {
     mark: Option<PathBuf>,
@@ -44,14 +40,7 @@ impl Rendering {
         // With NVIDIA's driver the page can run and still show nothing, which nobody but the user could notice.
         let nvidia = cfg!(target_os = "linux") && Path::new("/proc/driver/nvidia/version").exists();
         let wanted = [(NO_SHARED_BUFFERS, safe || nvidia || lacks_graphics_card()), (NO_COMPOSITING, safe)];
-        let unset = wanted.into_iter().filter(|(name, wanted)| *wanted && std::env::var_os(name).is_none());
-        for (name, _) in unset {
-            #[expect(unsafe_code, reason = "WebKit has no other switch for this")]
-            // SAFETY: there is no other thread yet.
-            unsafe {
-                std::env::set_var(name, OURS);
-            }
-        }
+        webkit::configure(wanted.into_iter().filter_map(|(name, wanted)| wanted.then_some(name)));
         Self { mark, retrying, safe, began: Instant::now(), drawn: AtomicBool::new(false) }
     }
 
@@ -69,15 +58,6 @@ fn lacks_graphics_card() -> bool {
 /// Whether this system has a safer way to draw than the one in use.
 pub fn can_be_safer() -> bool {
     cfg!(target_os = "linux") && std::env::var_os(NO_COMPOSITING).is_none()
-}
-
-/// The programs that the agent runs must not inherit this window's troubles.
-pub fn keep_from(command: &mut Command) {
-    for name in [NO_SHARED_BUFFERS, NO_COMPOSITING] {
-        if std::env::var_os(name).is_some_and(|value| value == OURS) {
-            command.env_remove(name);
-        }
-    }
 }
 
 /// Makes the window, and sees that it draws.

@@ -406,28 +406,3 @@ fn edits_are_seen_gaps_are_flagged_and_a_link_leads_nowhere() {
     assert!(problem(&mut world).contains("out of reach"));
     assert!(world.call("_belay/spec/get", json!({"name": "../specs/cache"})).is_err());
 }
-
-/// Prints the time from launch to the model's first request, with no specs and with 200, taking turns.
-#[test]
-#[ignore = "a benchmark"]
-fn launch_with_many_specs() {
-    let mut worlds = [World::new(), World::new()];
-    for (spec, file) in (0..200).flat_map(|spec| ["requirements", "design", "tasks"].map(|file| (spec, file))) {
-        worlds[1].put(&format!(".kiro/specs/{spec}/{file}.md"), PLAN.repeat(20));
-    }
-    let mut times = [Vec::new(), Vec::new()];
-    for round in 1..=31 {
-        for (world, times) in worlds.iter_mut().zip(&mut times) {
-            world.script([done()]);
-            let start = std::time::Instant::now();
-            world.client = world.setup.start();
-            world.session = world.new_session();
-            let prompt = world.begin_prompt("hello");
-            world.model.wait_for_request(round);
-            times.push(start.elapsed());
-            world.client.finish(prompt).unwrap();
-        }
-    }
-    times.iter_mut().for_each(|times| times.sort());
-    println!("medians: {:?} with no specs, {:?} with 200", times[0][15], times[1][15]);
-}

@@ -33,6 +33,8 @@ export function watched<T>(
         (found) => ({ found }),
         (error: unknown) => ({ failure: messageOf(error) }),
       );
+      // A long answer has taken this frame's time to parse.
+      await new Promise(requestAnimationFrame);
       if (stopped()) return;
       [value, problem] = "found" in outcome ? [outcome.found, null] : [undefined, outcome.failure];
     }

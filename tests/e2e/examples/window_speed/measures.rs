@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use e2e::{App, Desktop, program, wait_until};
 use scripted_model::{MODEL, Reply, ScriptedModel, Value, json};
 
-use crate::sessions::{self, ANSWER, LAST_WORDS, LONG, LONG_ENTRIES, NEUTRAL, SHORT};
+use crate::sessions::{self, ANSWER, ANSWER_ENDING, LONG, LONG_ENTRIES, NEUTRAL, SHORT};
 use crate::tree;
 
 const CONTEXT_WINDOW: usize = 24_000;
@@ -18,6 +18,8 @@ const TURNS: usize = 1000;
 const WARM_TURNS: usize = 200;
 const STEP_TURNS: usize = 20;
 const CHUNK_GAP: Duration = Duration::from_millis(1);
+/// In milliseconds: two refreshes at 60 Hz, less the timer's jitter.
+const DROPPED_FRAME: f64 = 30.0;
 const SETTLING: Duration = Duration::from_secs(5);
 /// WebKit gives memory back, and collects garbage, for a while after the last work.
 const RESTING: Duration = Duration::from_secs(15);
@@ -30,7 +32,9 @@ struct Bench<'a> {
 
 pub fn run(desktop: &mut Desktop) {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let [empty, only @ ..] = &arguments[..] else { panic!("usage: window_speed EMPTY_APP [open] [stream] [memory]") };
+    let [empty, only @ ..] = &arguments[..] else {
+        panic!("usage: window_speed EMPTY_APP [open] [stream] [spec] [memory]")
+    };
     let wanted = |name: &str| only.is_empty() || only.iter().any(|given| given == name);
 
     let bench = Bench { desktop, model: ScriptedModel::start() };
@@ -47,6 +51,9 @@ pub fn run(desktop: &mut Desktop) {
     }
     if wanted("stream") {
         bench.streaming();
+    }
+    if wanted("spec") {
+        bench.specs();
     }
     if wanted("memory") {
         bench.memory_and_idling(Path::new(empty));
@@ -97,6 +104,39 @@ impl Bench<'_> {
         }
         report("From a key to its frame, for 95% of keys", percentile(keys, 95), "ms", 50.0);
         tree::end();
+    }
+
+    /// Forty tasks fill the panel, so what a larger spec adds is the cost of its size.
+    fn specs(&self) {
+        for count in [40, 2000] {
+            let tasks: String = (0..count).map(task).collect();
+            let file = self.desktop.home.join("storefront/.kiro/specs/plan/tasks.md");
+            std::fs::create_dir_all(file.parent().expect("it is in a folder")).expect("the project is writable");
+            let tick =
+                |done| std::fs::write(&file, tasks.replacen("  - [ ]", "  - [x]", done)).expect("it is writable");
+            tick(0);
+            let app = self.start();
+            open(&app, SHORT);
+            app.part("aside").click("Specs").shows("0 of");
+            sleep(Duration::from_secs(1));
+            let (opening, _) = watch(&app, || {
+                app.evaluate("document.querySelector('button.spec').click()", vec![]);
+                sleep(Duration::from_secs(1));
+            });
+            let (updating, _) = watch(&app, || {
+                for done in 1..=20 {
+                    tick(done);
+                    sleep(Duration::from_millis(250));
+                }
+            });
+            app.part("aside").shows("20 of");
+            for (doing, frames) in [("Opening", opening), ("20 updates of", updating)] {
+                let dropped = frames.iter().filter(|frame| **frame > DROPPED_FRAME).count();
+                let what = format!("{doing} a spec of {count} tasks: longest frame {:.0} ms", percentile(frames, 100));
+                report(&what, dropped as f64, "drops", 0.0);
+            }
+            tree::end();
+        }
     }
 
     fn memory_and_idling(&self, empty: &Path) {
@@ -161,10 +201,16 @@ impl Bench<'_> {
 
 /// How many milliseconds that took.
 fn open(app: &App, title: &str) -> f64 {
-    let ending = if title == LONG { "public API".to_owned() } else { format!("{LAST_WORDS} {title}") };
-    let took = app.evaluate("return probe.open(...arguments)", vec![title.into(), ending.into()]);
+    let took = app.evaluate("return probe.open(...arguments)", vec![title.into(), ANSWER_ENDING.into()]);
     sleep(Duration::from_millis(400));
     took.as_f64().expect("the session opens")
+}
+
+fn task(index: usize) -> String {
+    match (index / 10 + 1, index % 10) {
+        (group, 0) => format!("- [ ] {group}. Group\n"),
+        (group, step) => format!("  - [ ] {group}.{step} Step {index}\n    - Change `file{index}.ts` and test it\n"),
+    }
 }
 
 /// The times of frames and of keys while `work` runs.

@@ -19,7 +19,8 @@ window.probe = {
     await painted();
     const start = performance.now();
     button.click();
-    await until(() => shows("[aria-label=Conversation]", ending) && document.querySelector("[aria-label^='Mode:']"));
+    await until(() => shows("h1", title) && shows("[aria-label=Conversation]", ending));
+    await until(() => document.querySelector("[aria-label^='Mode:']"));
     await new Promise((resolve) => setTimeout(resolve));
     return performance.now() - start;
   },

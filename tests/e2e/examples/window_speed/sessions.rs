@@ -10,8 +10,6 @@ pub const LONG: &str = "The long session";
 pub const SHORT: &str = "The short session";
 /// Opened between the others, so that neither pays for loading the timeline's code.
 pub const NEUTRAL: &str = "The neutral session";
-/// How each of those three ends.
-pub const LAST_WORDS: &str = "That is all of";
 
 const OTHERS: usize = 500;
 pub const LONG_ENTRIES: u64 = 10_000;
@@ -21,6 +19,8 @@ pub const ANSWER: &str = "The limiter now keeps **one bucket per key**, and `tak
     - A caller over the limit gets a 429 with `Retry-After`.\n- Idle buckets are dropped after ten minutes.\n\n\
     ```ts\nexport function take(bucket: Bucket, now: number): boolean {\n  bucket.tokens += (now - bucket.at) * RATE;\n  \
     return bucket.tokens-- > 0;\n}\n```\n\nNothing else in the public API has changed.\n\n";
+
+pub const ANSWER_ENDING: &str = "public API has changed.";
 
 pub fn store(home: &Path, model: &ScriptedModel) {
     let projects = ["storefront", "billing", "docs"].map(|name| home.join(name));
@@ -49,7 +49,7 @@ pub fn store(home: &Path, model: &ScriptedModel) {
                 prompt.push(json!({"type": "resource_link", "name": "picture.png", "uri": uri}));
                 model.then(Reply::tool("execute_bash", json!({"command": "seq 300000"})).no_usage());
             }
-            script_turn(model, turn, &if left <= 10 { format!("{LAST_WORDS} {title}.") } else { String::new() });
+            script_turn(model, turn, "");
             harness.request("session/prompt", json!({"sessionId": session, "prompt": prompt}));
             model.forget_requests();
             if left <= 10 {

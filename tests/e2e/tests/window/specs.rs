@@ -139,34 +139,3 @@ fn only_the_specs_and_tasks_in_view_are_drawn() {
         assert!(app.evaluate("return document.querySelectorAll('*').length", vec![]).as_u64().unwrap() < 3000);
     });
 }
-
-/// Prints the gaps between frames while 2,000 tasks are opened, and while their file changes.
-#[test]
-#[ignore = "a benchmark"]
-fn frames_of_a_large_spec() {
-    const RECORD: &str = "window.gaps = []; let last; const frame = (now) => { if (last) gaps.push(now - last); last = now; \
-        requestAnimationFrame(frame); }; requestAnimationFrame(frame);";
-    const REPORT: &str = "const all = gaps.splice(0).sort((a, b) => a - b); \
-        return `${all.length} frames, median ${all[all.length >> 1]} ms, longest ${all.at(-1)} ms, ${all.filter((gap) => gap > 25).length} over 25 ms`";
-    isolated(|desktop| {
-        let (model, project) = (ScriptedModel::start(), Project::new(desktop, "project", &[]));
-        let tasks = crowd(&project);
-        let app = start(desktop, &model, &["project"]);
-        open_specs(&app);
-        app.part(PANEL).fill("Find a spec", "large").shows("0 of 1800");
-        app.evaluate(RECORD, vec![]);
-        let measure = |what: &str| {
-            std::thread::sleep(std::time::Duration::from_secs(2));
-            println!("{what}: {}", app.evaluate(REPORT, vec![]));
-        };
-        measure("idle");
-        app.evaluate("document.querySelector('button.spec').click()", vec![]);
-        measure("opening");
-        for ticked in 1..=20 {
-            project.write(".kiro/specs/large/tasks.md", &tasks.replacen("  - [ ]", "  - [x]", ticked));
-            std::thread::sleep(std::time::Duration::from_millis(250));
-        }
-        measure("20 updates");
-        app.part(PANEL).shows("20 of 1800");
-    });
-}
