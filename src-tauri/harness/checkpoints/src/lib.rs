@@ -21,7 +21,7 @@ pub use self::{
     api::*,
     folder::{Folder, Merge, Window},
     git::head as git_head,
-    store::Store,
+    store::{Store, contents::Reader},
 };
 
 /// A moment at which this crate's own tests kill the process.

@@ -1,6 +1,6 @@
 //! The folders that rules speak of, and the spellings of a path.
 
-use std::io;
+use std::io::{self, ErrorKind::NotFound};
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use belay_config::{slashed, without_dots};
@@ -106,6 +106,16 @@ impl Layout {
             (Ok(rest), Some(home)) => home.resolved.join(rest),
             _ => self.project.resolved.join(typed),
         }
+    }
+
+    /// As [`resolve`], at the cost of one `stat` for what is missing from a known folder, as most protected paths are.
+    pub(crate) fn resolve(&self, plain: &Path) -> io::Result<PathBuf> {
+        let is_missing = |path: PathBuf| path.symlink_metadata().is_err_and(|error| error.kind() == NotFound);
+        let unmade = [Some(&self.project), self.kiro.as_ref()].into_iter().flatten().find_map(|folder| {
+            let rest = plain.strip_prefix(&folder.written).or_else(|_| plain.strip_prefix(&folder.resolved)).ok()?;
+            is_missing(folder.resolved.join(rest.iter().next()?)).then(|| folder.resolved.join(rest))
+        });
+        unmade.map_or_else(|| resolve(plain), Ok)
     }
 
     pub(crate) fn holds(&self, resolved: &Path) -> bool {

@@ -113,12 +113,12 @@ impl Session {
     fn changed_files(&self, sets: &[ChangeSetId], log: &Log) -> Result<Vec<ChangedFile>> {
         let changes = self.services.store.changes(sets)?;
         let counted = changes.len() <= MOST_FILES_COUNTED;
+        let mut reader = self.services.store.reader();
+        let mut read = |side: Option<Content>| side.map(|content| reader.read(content)).transpose().ok();
         let describe = |change: Change| {
             let versions = counted.then(|| match change.shared {
                 true => self.versions(sets, &change.path).ok(),
-                false => {
-                    Some(Versions { without: self.read(change.before).ok()?, with: self.read(change.after).ok()? })
-                }
+                false => Some(Versions { without: read(change.before)?, with: read(change.after)? }),
             });
             let lines = versions.flatten().and_then(|Versions { without, with }| {
                 diff::line_counts(&without.unwrap_or_default(), &with.unwrap_or_default())
@@ -127,10 +127,6 @@ impl Session {
             ChangedFile { lines, ..changed_file(change, by_command) }
         };
         Ok(changes.into_iter().map(describe).collect())
-    }
-
-    fn read(&self, content: Option<Content>) -> Result<Option<Vec<u8>>> {
-        Ok(content.map(|content| self.services.store.read(content)).transpose()?)
     }
 }
 

@@ -97,8 +97,10 @@ impl Session {
         let mut checkpoint = None;
         if file.edited_since && !preview.touched_later.contains(path) && preview.target.part.is_none() {
             let change = self.services.store.changes(&file.sets)?.into_iter().find(|change| change.path == path);
-            checkpoint =
-                change.and_then(|change| change.before).map(|content| self.services.store.read(content)).transpose()?;
+            checkpoint = change
+                .and_then(|change| change.before)
+                .map(|content| self.services.store.reader().read(content))
+                .transpose()?;
         }
         let checkpoint = checkpoint.filter(|_| choice == Choice::Revert);
         Ok(diff::diff_marking_kept(path, sides.now.as_deref(), sides.after.as_deref(), checkpoint.as_deref()))

@@ -57,7 +57,7 @@ pub struct Change {
     pub effect: Effect,
     /// The last change set that touched the path.
     pub last: ChangeSetId,
-    /// Read either side with [`Store::read`](crate::Store::read). `None` means that no file was there.
+    /// Read either side with [`Store::reader`](crate::Store::reader). `None` means that no file was there.
     pub before: Option<Content>,
     pub after: Option<Content>,
     /// Someone else changed it between two of the change sets, so the two sides also differ by their edit.

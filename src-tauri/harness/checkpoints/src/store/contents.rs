@@ -147,33 +147,38 @@ impl Unsaved {
 /// Reads contents. Neighbouring files tend to share a pack, so it keeps the last one.
 pub struct Reader<'a> {
     db: &'a Db,
-    pack: i64,
-    raw: Vec<u8>,
+    /// The last two packs, the latest first: the sides of a change are seldom in the same one.
+    packs: [(i64, Vec<u8>); 2],
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(db: &'a Db) -> Reader<'a> {
-        Reader { db, pack: 0, raw: Vec::new() }
+    pub(crate) fn new(db: &'a Db) -> Reader<'a> {
+        Reader { db, packs: Default::default() }
     }
 
     pub fn read(&mut self, content: Content) -> Result<Vec<u8>> {
         let place = self.db.read(|db| {
             let mut find = db.prepare_cached("SELECT pack, start, size FROM contents WHERE hash = ?")?;
             let place = find.query_row([content.0], |row| <(i64, u32, u32)>::try_from(row)).optional()?;
-            if let Some((pack, ..)) = place.filter(|place| place.0 != self.pack) {
-                self.raw =
-                    db.prepare_cached("SELECT size, data FROM packs WHERE id = ?")?.query_row([pack], |row| {
-                        let size: u32 = row.get(0)?;
-                        // Damage shows below, as a hash that differs.
-                        Ok(zstd::bulk::decompress(row.get_ref(1)?.as_blob()?, size as usize).unwrap_or_default())
-                    })?;
-                self.pack = pack;
+            if let Some((pack, ..)) = place.filter(|place| place.0 != self.packs[0].0) {
+                self.packs.swap(0, 1);
+                if self.packs[0].0 != pack {
+                    self.packs[0] = (pack, read_pack(db, pack)?);
+                }
             }
             Ok(place)
         })?;
         let (_, start, size) = place.ok_or(Error::Expired)?;
-        let bytes = self.raw.get(start as usize..start as usize + size as usize);
+        let bytes = self.packs[0].1.get(start as usize..start as usize + size as usize);
         let sound = bytes.filter(|bytes| Content::of(bytes) == content);
         sound.map(<[u8]>::to_vec).ok_or_else(|| self.db.failure("a stored file is damaged"))
     }
+}
+
+/// Damage shows later, as a hash that differs.
+fn read_pack(db: &Connection, pack: i64) -> Sql<Vec<u8>> {
+    db.prepare_cached("SELECT size, data FROM packs WHERE id = ?")?.query_row([pack], |row| {
+        let size: u32 = row.get(0)?;
+        Ok(zstd::bulk::decompress(row.get_ref(1)?.as_blob()?, size as usize).unwrap_or_default())
+    })
 }

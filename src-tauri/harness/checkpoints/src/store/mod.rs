@@ -72,9 +72,9 @@ impl Store {
         if sets.is_empty() { Ok(None) } else { history::versions(&self.db, sets, path) }
     }
 
-    /// The bytes of one side of a [`Change`].
-    pub fn read(&self, content: Content) -> Result<Vec<u8>> {
-        Reader::new(&self.db).read(content)
+    /// Reads the sides of a [`Change`]. Keep it for a whole list: neighbours are stored together.
+    pub fn reader(&self) -> Reader<'_> {
+        Reader::new(&self.db)
     }
 
     /// Gives `to` the whole log of `from` so far, with the same ids.

@@ -13,7 +13,7 @@ fn an_edit_is_logged_with_both_sides() {
     assert_eq!((&log[0], log[2].kind, log[2].label.as_str()), (&first, Kind::Edit, "{\"call\":1}"));
     assert_eq!(world.changed(&world.ids("a")), "a:Modified b:Deleted");
     let change = &world.store.changes(&world.ids("a")).unwrap()[0];
-    let sides = [change.before, change.after].map(|side| world.store.read(side.unwrap()).unwrap());
+    let sides = [change.before, change.after].map(|side| world.store.reader().read(side.unwrap()).unwrap());
     assert_eq!((sides, change.last), ([b"old".to_vec(), b"new".to_vec()], last.id));
 }
 

@@ -69,7 +69,7 @@ fn forgetting_an_owner_deletes_what_only_it_held() {
     world.store.forget("a").unwrap();
     assert!(!is_on_disk() && world.ids("a").is_empty());
     let inherited = &world.store.changes(&world.ids("branch")).unwrap()[0];
-    assert_eq!(world.store.read(inherited.after.unwrap()).unwrap(), b"first");
+    assert_eq!(world.store.reader().read(inherited.after.unwrap()).unwrap(), b"first");
     world.undo(&world.agent_runs("rm stays"));
     assert_eq!(fs::read(world.root.join("stays")).unwrap(), noise(8, 64));
 }

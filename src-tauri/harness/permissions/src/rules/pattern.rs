@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use belay_config::{slashed, without_dots};
 use globset::{Glob, GlobBuilder, GlobSet, GlobSetBuilder};
 
-use crate::places::{Layout, resolve};
+use crate::places::Layout;
 
 const WILDCARDS: [char; 6] = ['*', '?', '[', ']', '{', '}'];
 
@@ -118,7 +118,7 @@ impl PathPattern {
             without_dots(&layout.absolute(if base.is_empty() && written.starts_with('/') { "/" } else { &base }));
         let names_secrets = layout.is_secret(&base.join(rest.replace('*', "")));
         // A link that came with the project must not carry an allow rule out of it.
-        let resolved = (!floats && (folds || !layout.holds(&base))).then(|| resolve(&base).ok()).flatten();
+        let resolved = (!floats && (folds || !layout.holds(&base))).then(|| layout.resolve(&base).ok()).flatten();
         let mut bases: Vec<_> = [&base]
             .into_iter()
             .chain(&resolved)
