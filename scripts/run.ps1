@@ -10,7 +10,7 @@ try {
     if (Test-Outdated ui/dist/index.html (@('ui/*.*', 'ui/src') + (Get-ChildItem ui/src -Recurse).FullName)) {
         Invoke-Checked { npm.cmd --prefix ui run build }
     }
-    Invoke-Checked { cargo build --locked --release -p belay -p belay-desktop }
+    Invoke-Checked { cargo build --locked --release -p belay -p belay-desktop --features tauri/custom-protocol }
 } finally {
     # The app and its commands get the user's own folder and toolchain.
     Pop-Location

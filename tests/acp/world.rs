@@ -30,9 +30,16 @@ pub struct Setup {
 }
 
 impl Setup {
-    pub fn start(&self) -> Client {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_belay"));
+    /// The harness that `BELAY_BIN` names, or else the one that was built with these tests.
+    pub fn command(&self) -> Command {
+        let program = std::env::var_os("BELAY_BIN").or(option_env!("CARGO_BIN_EXE_belay").map(Into::into));
+        let mut command = Command::new(program.expect("BELAY_BIN names a harness"));
         command.env_clear().envs(&self.variables);
+        command
+    }
+
+    pub fn start(&self) -> Client {
+        let mut command = self.command();
         command.args(if self.websocket { &["serve", "--listen", "127.0.0.1:0"][..] } else { &["acp"] });
         self.introduce(if self.websocket { Client::start_server(command) } else { Client::start(command) })
     }

@@ -21,8 +21,7 @@ use parking_lot::Mutex;
 
 use self::{contents::Reader, db::Db};
 use crate::{
-    Change, ChangeSet, ChangeSetId, Content, Folder, Limits, Result, Usage, Versions, api::At, folder::Handle,
-    revert::history,
+    Change, ChangeSet, ChangeSetId, Folder, Limits, Result, Usage, Versions, api::At, folder::Handle, revert::history,
 };
 
 /// Stored contents and every owner's log. A cheap clone; several processes may share the directory.

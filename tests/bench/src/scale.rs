@@ -1,14 +1,6 @@
-//! Times each feature over ACP at its usual size and at ten times that: `cargo bench -p belay --bench scale -- [NAME]`.
+//! Times each feature at its usual size and at ten times that, over ACP and from the command line.
 //!
 //! `BELAY_TEST_TRANSPORT=websocket` runs it against `belay serve`. The times include this client's own parsing.
-#![expect(dead_code, clippy::unwrap_used, reason = "it borrows the tests' client, and fails as they do")]
-
-#[path = "../../../../tests/acp/client.rs"]
-mod client;
-#[path = "../../../../tests/acp/socket.rs"]
-mod socket;
-#[path = "../../../../tests/acp/world.rs"]
-mod world;
 
 use std::fs;
 use std::time::{Duration, Instant};
@@ -16,7 +8,7 @@ use std::time::{Duration, Instant};
 use scripted_model::Reply;
 use serde_json::{Value, json};
 
-use self::world::{World, shell};
+use crate::world::{World, shell};
 
 const REPEATS: usize = 5;
 
@@ -40,10 +32,9 @@ struct Bench {
     times: Vec<(&'static str, Duration)>,
 }
 
-fn main() {
-    let wanted = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
+pub fn run(wanted: &str) {
     println!("| Size | What | Usual, ms | Ten times, ms |\n|---|---|---|---|");
-    for (name, usual, scenario) in SCENARIOS.iter().filter(|(name, ..)| name.contains(&wanted)) {
+    for (name, usual, scenario) in SCENARIOS.iter().filter(|(name, ..)| name.contains(wanted)) {
         let [small, large] = [*usual, usual * 10].map(|size| {
             let mut bench = Bench { world: World::new(), times: Vec::new() };
             scenario(&mut bench, size);
@@ -87,6 +78,15 @@ impl Bench {
 
     fn tool(&mut self, what: &'static str, call: Reply) {
         self.median(what, |world| turn(world, Some(call.clone())));
+    }
+
+    /// Runs `belay` in the project, after scripting what a model would be asked for.
+    fn command_line(&mut self, what: &'static str, arguments: &[&str], replies: &[Reply]) {
+        self.median(what, |world| {
+            replies.iter().for_each(|reply| _ = world.model.then(reply.clone()));
+            let ran = world.setup.command().args(arguments).current_dir(&world.root).output().unwrap();
+            assert!(ran.status.success(), "{}", String::from_utf8_lossy(&ran.stderr));
+        });
     }
 
     fn launch(&mut self) {
@@ -140,6 +140,9 @@ fn turns(bench: &mut Bench, count: usize) {
     bench.median("A turn", |world| turn(world, None));
     bench.median("Launch and load", World::kill_and_restart);
     bench.call("Export", "_belay/session/export", json!({}));
+    bench.call("Listing their changes", "_belay/changes/list", json!({}));
+    let resume = ["chat", "--no-interactive", "--resume", "Go on"];
+    bench.command_line("`belay chat --resume`, one turn", &resume, &[Reply::text("Done.")]);
     bench.once("Restoring all of them", |world| world.restore(1, "all"));
 }
 
@@ -152,6 +155,7 @@ fn sessions(bench: &mut Bench, count: usize) {
     bench.launch();
     bench.call("The list's first page", "session/list", json!({}));
     bench.call("Search", "_belay/library/search", json!({"query": "parser"}));
+    bench.command_line("`belay sessions`", &["sessions"], &[]);
 }
 
 fn rules(bench: &mut Bench, count: usize) {
@@ -171,6 +175,7 @@ fn steering(bench: &mut Bench, count: usize) {
     }
     bench.launch();
     bench.median("A turn", |world| turn(world, None));
+    bench.command_line("`belay check`", &["check"], &[]);
 }
 
 fn tasks(bench: &mut Bench, count: usize) {
@@ -178,10 +183,14 @@ fn tasks(bench: &mut Bench, count: usize) {
     bench.save(".kiro/specs/big/tasks.md", &tasks);
     let spec = json!({"featureName": "big", "tasksFilePath": bench.world.root.join(".kiro/specs/big/tasks.md")});
     bench.call("Their statuses", "_kiro/spec/getTaskStatuses", spec);
+    bench.call("The whole spec", "_belay/spec/get", json!({"name": "big"}));
 }
 
 fn output(bench: &mut Bench, count: usize) {
-    bench.tool("The command", shell(&format!("seq {count}")));
+    let call = shell(&format!("seq {count}"));
+    bench.tool("The command", call.clone());
+    let chat = ["chat", "--no-interactive", "--trust-all-tools", "Count"];
+    bench.command_line("The same in `belay chat`", &chat, &[call, Reply::text("Done.")]);
 }
 
 fn diff(bench: &mut Bench, count: usize) {

@@ -1,33 +1,25 @@
-//! Times turns over WebSocket and over stdio, then streams many sessions at once from one `belay serve`:
-//! `cargo bench -p belay --bench serve -- [SESSIONS]`. Memory is read from Linux's `/proc`.
-#![expect(dead_code, clippy::unwrap_used, reason = "it borrows the tests' client, and fails as they do")]
-
-#[path = "../../../../tests/acp/client.rs"]
-mod client;
-#[path = "../../../../tests/acp/socket.rs"]
-mod socket;
-#[path = "../../../../tests/acp/world.rs"]
-mod world;
+//! Times turns over WebSocket and over stdio, then streams many sessions at once from one `belay serve`.
+//! Memory is read from Linux's `/proc`.
 
 use std::time::Instant;
 
 use scripted_model::{Gate, Reply};
 use serde_json::json;
 
-use self::client::Client;
-use self::world::World;
+use crate::client::Client;
+use crate::world::{self, World};
 
 const ROUNDS: usize = 100;
+const SESSIONS: usize = 200;
 const CHUNKS: usize = 1000;
 
-fn main() {
+pub fn run() {
     let words = |count: usize| Reply::chunks((0..count).map(|number| format!("{number} ")));
     compare("a turn of 20 chunks", |_| vec![words(20)]);
     compare("a turn of 2,000 chunks", |_| vec![words(2000)]);
     compare("a turn with an approved edit", |round| vec![world::write("a.txt", &round.to_string()), words(20)]);
-    let sessions = std::env::args().find_map(|argument| argument.parse().ok()).unwrap_or(200);
-    crowd(sessions, false);
-    crowd(sessions, true);
+    crowd(SESSIONS, false);
+    crowd(SESSIONS, true);
 }
 
 /// The transports take turns, so that both meet the same machine.
