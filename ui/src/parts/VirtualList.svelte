@@ -56,6 +56,7 @@
   let endInView = $state(true);
   let lastTop = 0;
   let gestureAt = -Infinity;
+  let resizedAt = 0;
   let hadFocus = false;
 
   const list = new Virtualizer(untrack(options));
@@ -125,8 +126,9 @@
 
   function scrolled(): void {
     const top = viewport?.scrollTop ?? 0;
-    // The browser also scrolls up, when the list shrinks or its viewport grows.
-    const slack = performance.now() - gestureAt < GESTURE ? 0 : height;
+    // The browser also scrolls up, when the list shrinks or its viewport grows. A screen reader makes no gesture.
+    const isReaders = performance.now() - gestureAt < GESTURE || performance.now() - resizedAt > GESTURE;
+    const slack = isReaders ? 0 : height;
     if (following === false && atEnd() && top > lastTop) following = true;
     else if (following && !atEnd() && top < lastTop - slack) release();
     lastTop = top;
@@ -178,6 +180,10 @@
       if (pinned && following && !atEnd()) list.scrollToEnd();
       else if (following === false) endInView = atEnd();
     });
+  });
+
+  $effect.pre(() => {
+    if (total > 0 && height > 0) resizedAt = performance.now();
   });
 
   $effect(() => {

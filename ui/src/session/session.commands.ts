@@ -10,6 +10,7 @@ import { runSlashCommand } from "./actions";
 export default function commands(app: App): Command[] {
   const session = app.current;
   const hasTurns = session?.link === "open" && session.checkpoints.length > 0;
+  const wasRestored = session?.link === "open" && session.rows.some((row) => row.kind === "restored");
   const slash = (word: string, name: string, method: keyof Methods = "_belay/restore/apply"): Command => ({
     id: word,
     name,
@@ -28,7 +29,7 @@ export default function commands(app: App): Command[] {
     },
     slash("undo", "Undo the last changes"),
     slash("restore", "Restore the last checkpoint…"),
-    slash("redo", "Redo the last restore…"),
+    { ...slash("redo", "Redo the last restore…"), available: wasRestored && app.host.offers("_belay/restore/redo") },
     slash("rewind", "Rewind to before the last prompt…", "_belay/session/rewind"),
     slash("checkpoints", "List checkpoints…"),
     slash("compact", "Compact the conversation", "_kiro/session/compact"),

@@ -68,6 +68,12 @@ fn a_long_session_opens_at_its_end_and_can_be_read_back_to_its_start_and_restore
         app.whole().click("Jump to latest").lacks("Jump to latest");
         app.part(CONVERSATION).shows(&format!("Answer {TURNS}."));
 
+        // A screen reader moves the view in small steps, with no key, pointer or focus.
+        wait_until("the end to be let go", || {
+            in_conversation(&app, "list.scrollTop -= 8");
+            app.whole().text().contains("Jump to latest")
+        });
+
         app.reload();
         send(&app, "/checkpoints");
         app.part(DIALOG).shows("Question 150?").click("Close");

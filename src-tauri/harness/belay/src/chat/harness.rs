@@ -100,9 +100,8 @@ impl Harness {
         let (folder, mut all, mut cursor) = (folder.map(Path::to_string_lossy), Vec::new(), None);
         loop {
             let page: Page = self.rpc.request("session/list", json!({"cwd": folder, "cursor": cursor})).await?;
-            all.extend(
-                page.sessions.into_iter().map(|listed| listed.meta.belay).filter(|session| session.title.is_some()),
-            );
+            let listed = page.sessions.into_iter().map(|listed| listed.meta.belay);
+            all.extend(listed.filter(|session| session.title.is_some() || session.worktree.is_some()));
             cursor = page.next_cursor;
             if cursor.is_none() || all.len() >= most {
                 all.truncate(most);
