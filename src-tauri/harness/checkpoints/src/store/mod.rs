@@ -21,8 +21,7 @@ use parking_lot::Mutex;
 
 use self::{contents::Reader, db::Db};
 use crate::{
-    Change, ChangeSet, ChangeSetId, Content, Folder, Limits, Result, Usage, Versions, api::At, folder::Handle,
-    revert::history,
+    Change, ChangeSet, ChangeSetId, Folder, Limits, Result, Usage, Versions, api::At, folder::Handle, revert::history,
 };
 
 /// Stored contents and every owner's log. A cheap clone; several processes may share the directory.
@@ -72,9 +71,9 @@ impl Store {
         if sets.is_empty() { Ok(None) } else { history::versions(&self.db, sets, path) }
     }
 
-    /// The bytes of one side of a [`Change`].
-    pub fn read(&self, content: Content) -> Result<Vec<u8>> {
-        Reader::new(&self.db).read(content)
+    /// Reads the sides of a [`Change`]. Keep it for a whole list: neighbours are stored together.
+    pub fn reader(&self) -> Reader<'_> {
+        Reader::new(&self.db)
     }
 
     /// Gives `to` the whole log of `from` so far, with the same ids.
