@@ -1,5 +1,7 @@
 //! A session's tree of entries.
 
+use std::ops::RangeInclusive;
+
 use rusqlite::params;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -47,9 +49,10 @@ impl Journal {
         Ok(self.ancestry(session, id, 1)?.pop())
     }
 
-    /// Takes back the entries from `first` on, which turned out to allow nothing.
-    pub fn withdraw(&self, session: &str, first: EntryId) -> Result<()> {
-        self.database.lock().execute("DELETE FROM entries WHERE session = ? AND id >= ?", params![session, first])?;
+    /// Takes back entries that turned out to allow nothing.
+    pub fn withdraw(&self, session: &str, ids: RangeInclusive<EntryId>) -> Result<()> {
+        let sql = "DELETE FROM entries WHERE session = ? AND id BETWEEN ? AND ?";
+        self.database.lock().execute(sql, params![session, ids.start(), ids.end()])?;
         Ok(())
     }
 

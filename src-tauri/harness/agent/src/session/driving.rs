@@ -65,10 +65,9 @@ impl Session {
     /// Removes a prompt that was never answered, with all else that came after the entry `before`.
     pub(crate) fn withdraw_after(&self, _: &Driving, before: EntryId) -> Result<()> {
         let (journal, head) = (&self.services.journal, self.state().conversation.head);
-        journal.withdraw(&self.id, before + 1)?;
         // Its ids are not used again: a change that one of its hooks made carries one.
         journal.append(&self.id, head + 1, before, Entry::Ended)?;
-        Ok(())
+        Ok(journal.withdraw(&self.id, before + 1..=head)?)
     }
 
     /// Follows the journal's head, if it has moved other than by [`Self::record`].
