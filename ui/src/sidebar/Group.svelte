@@ -75,9 +75,6 @@
 
   @media (hover: hover) {
     section:not(:hover) .head:not(:has(:global(:focus-visible))) :global(.square) {
-      width: 0;
-      padding: 0;
-      border: 0;
       opacity: 0;
     }
   }
