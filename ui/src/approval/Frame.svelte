@@ -50,7 +50,6 @@
     border: 1px solid var(--accent);
     border-radius: var(--radius-large);
     background: var(--tint);
-    box-shadow: var(--lift);
   }
 
   .approval:focus-visible {

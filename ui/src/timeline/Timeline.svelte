@@ -100,6 +100,13 @@
     contain: strict;
   }
 
+  /* WebKit, which alone has this property, paints an overlay scrollbar last: over a dialog too. */
+  @supports (hanging-punctuation: first) {
+    :global(.covered) .timeline > :global([role="region"]) {
+      overflow: hidden;
+    }
+  }
+
   .timeline :global(::highlight(found)) {
     background-color: var(--found);
     color: var(--text);
@@ -158,8 +165,8 @@
     position: absolute;
     bottom: var(--s3);
     left: 50%;
+    border-color: var(--line-strong);
     border-radius: var(--s4);
-    box-shadow: var(--lift);
     translate: -50%;
   }
 </style>
