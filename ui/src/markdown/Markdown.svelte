@@ -40,7 +40,11 @@
       margin-top: var(--s4);
     }
 
-    :is(h3, h4) {
+    h3 {
+      font-size: var(--size-heading);
+    }
+
+    h4 {
       font-size: var(--size-title);
     }
 

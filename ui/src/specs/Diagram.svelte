@@ -1,18 +1,26 @@
 <!-- A Mermaid diagram. Its styles stay in a shadow tree of its own, and one that cannot be drawn is shown as text. -->
 <script lang="ts">
-  import { MediaQuery } from "svelte/reactivity";
+  import { createSubscriber, MediaQuery } from "svelte/reactivity";
   import CodeBlock from "../code/CodeBlock.svelte";
   import Banner from "../parts/Banner.svelte";
   import Placeholder from "../parts/Placeholder.svelte";
   import { messageOf } from "../protocol/client";
-  import { useApp } from "../state/context";
   import type { Picture } from "./diagram";
 
   const props: { text: string } = $props();
-  const app = useApp();
   const systemDark = new MediaQuery("prefers-color-scheme: dark");
   const text = $derived(props.text);
-  const dark = $derived(app.theme === "dark" || (app.theme === "system" && systemDark.current));
+  const page = document.documentElement;
+  const followTheme = createSubscriber((update) => {
+    const watcher = new MutationObserver(update);
+    watcher.observe(page, { attributeFilter: ["data-theme"] });
+    return () => watcher.disconnect();
+  });
+  /** Read where the tokens read it, so that the ink always suits the card under it. */
+  const dark = $derived.by(() => {
+    followTheme();
+    return page.dataset.theme === "dark" || (page.dataset.theme !== "light" && systemDark.current);
+  });
   let source = $state(false);
 
   async function picture(of: string, inDark: boolean): Promise<Picture> {
@@ -29,7 +37,7 @@
 {#await picture(text, dark)}
   <div class="waiting"><Placeholder state="waiting" message="Drawing the diagram…" /></div>
 {:then drawn}
-  <figure class="card" style:color-scheme={dark ? "dark" : "light"}>
+  <figure class="card">
     <div role="img" aria-label="Diagram">
       <div class="picture" inert {@attach (host: HTMLElement) => show(host, drawn)}></div>
     </div>

@@ -9,6 +9,8 @@ export interface Picture {
 }
 
 const SIZE = 14;
+/** Mermaid lets an edge's line run through its label. */
+const LABELS = ".edgeLabel rect { fill: var(--page) !important; opacity: 1 !important }";
 let drawn = 0;
 /** Mermaid has one configuration, so diagrams take turns. */
 let turn: Promise<unknown> = Promise.resolve();
@@ -73,7 +75,7 @@ function inert(markup: string): Picture {
   }
   const sheet = new CSSStyleSheet();
   const styles = [...svg.querySelectorAll("style")];
-  sheet.replaceSync(styles.map((style) => style.textContent).join("\n"));
+  sheet.replaceSync([...styles.map((style) => style.textContent), LABELS].join("\n"));
   styles.forEach((style) => style.remove());
   for (const element of [svg, ...svg.querySelectorAll<SVGElement>("[style]")]) {
     element.style.cssText = element.getAttribute("style") ?? "";
