@@ -29,6 +29,8 @@
     ["split", "Side by side"],
   ];
 
+  const touch = matchMedia("(pointer: coarse)").matches;
+
   let commits = $state(false);
   let pane = $state<{ step: (by: 1 | -1) => void }>();
   const comments = $derived(session.draft.comments.all.length);
@@ -110,7 +112,8 @@
         <button class="button" onclick={() => reviewing.bringBack()}><Icon name="redo" size={13} />Redo</button>
       {:else}
         <span class="detail">
-          Click a line’s number to comment. J and K step through files, N and P through changes.
+          {#if touch}Tap a line’s number to comment.
+          {:else}Click a line’s number to comment. J and K step through files, N and P through changes.{/if}
         </span>
       {/if}
     </div>

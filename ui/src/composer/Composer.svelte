@@ -28,9 +28,12 @@
   /** Shift was held for the last key, so its paste stays in the prompt however long. */
   let plainPaste = false;
 
+  /** In a composer narrower than this, the hints would be cut off. */
+  const HINTS_WIDTH = 520;
   const placeholder = $derived.by(() => {
     const planning = session.options.mode?.current === "plan";
     const purpose = session.busy ? "Steer the agent while it works" : planning ? "Ask for a plan" : "Ask for a change";
+    if (width > 0 && width < HINTS_WIDTH) return purpose;
     return `${purpose}. @ for files, / for commands, ! for the shell`;
   });
 

@@ -133,6 +133,17 @@
     border-top: var(--border);
   }
 
+  /* The controls take a line of their own before the title is cut. */
+  @media (width <= 800px) {
+    header .row {
+      flex-wrap: wrap;
+    }
+
+    h2 {
+      flex-basis: auto;
+    }
+  }
+
   @media (width <= 640px) {
     dialog {
       max-width: calc(100vw - var(--s4));
@@ -153,13 +164,8 @@
       padding-inline: var(--s4);
     }
 
-    header .row,
     footer {
       flex-wrap: wrap;
-    }
-
-    h2 {
-      flex-basis: auto;
     }
   }
 </style>

@@ -41,11 +41,13 @@
 
   label {
     position: relative;
+    flex: auto;
     padding: var(--s1) var(--s3);
     border-radius: var(--radius);
     color: var(--text-soft);
     font-size: var(--size-detail);
     font-weight: 500;
+    text-align: center;
     white-space: nowrap;
     cursor: pointer;
   }

@@ -38,4 +38,11 @@
     font-size: var(--size-detail);
     font-weight: 500;
   }
+
+  /* A few letters of one name say nothing. */
+  @container (width < 420px) {
+    code {
+      visibility: hidden;
+    }
+  }
 </style>

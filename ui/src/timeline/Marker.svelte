@@ -34,7 +34,7 @@
 <section role="group" aria-label="Checkpoint {checkpoint.number}">
   <div class="head row">
     <h2 class="figure">Checkpoint {checkpoint.number}</h2>
-    <span class="detail clip" title={facts}>{facts}</span>
+    <span class="facts detail clip" title={facts}>{facts}</span>
     {#if turn?.undone}<span class="pill">Undone</span>{/if}
     {#if turn?.expired}
       <span class="pill tone-warn" title="Its saved contents were removed to free space">Expired</span>
@@ -66,5 +66,22 @@
     background: var(--page);
     content: "";
     translate: -50%;
+  }
+
+  /* Beside the buttons there is room for a digit or two. */
+  @container (width < 420px) {
+    .head {
+      flex-wrap: wrap;
+      row-gap: 0;
+    }
+
+    .head::before {
+      top: calc((var(--control) - var(--s3)) / 2);
+    }
+
+    .facts {
+      order: 1;
+      width: 100%;
+    }
   }
 </style>
