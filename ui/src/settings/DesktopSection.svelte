@@ -114,6 +114,14 @@
     border-top: var(--border);
   }
 
+  label {
+    align-items: start;
+  }
+
+  input {
+    margin-top: var(--s0);
+  }
+
   label .detail {
     display: block;
   }

@@ -115,6 +115,7 @@
 
   [role="tabpanel"] {
     position: relative;
+    container-type: inline-size;
     gap: var(--s4);
     padding: var(--s5) var(--s6);
     overflow: hidden auto;

@@ -74,6 +74,14 @@
 {#if task.problem}<Banner message={task.problem} />{/if}
 
 <style>
+  .row {
+    flex-wrap: wrap;
+  }
+
+  .grow {
+    flex-basis: 16em;
+  }
+
   select {
     width: auto;
     height: var(--control);

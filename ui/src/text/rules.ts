@@ -29,6 +29,18 @@ export function scopeName({ scope }: Rule): string {
   return SCOPE_NAMES.get(scope) ?? scope;
 }
 
+const CAPABILITY_NAMES = new Map([
+  ["shell", "Commands"],
+  ["fs_read", "Reading files"],
+  ["fs_write", "Writing files"],
+  ["filesystem", "Reading and writing"],
+  ["mcp", "MCP tools"],
+]);
+
+export function capabilityName(capability: string): string {
+  return CAPABILITY_NAMES.get(capability) ?? capability;
+}
+
 /** As in "deny shell rm *, sudo *". */
 export function ruleInWords({ effect, capability, match }: Rule): string {
   const shown = match.length > 4 ? [...match.slice(0, 4), "…"] : match;

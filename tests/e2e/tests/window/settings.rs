@@ -167,7 +167,7 @@ fn one_rule_in_a_thousand_is_found_and_a_broken_file_is_named() {
         app.part(DIALOG).click("Permissions").shows("permissions.yaml").shows("perhaps");
         app.screenshot("settings-broken-rules");
         home.write(USER_RULES, "rules: []\n");
-        app.part(DIALOG).click("Read again").lacks("perhaps");
+        app.part(DIALOG).click("Check again").lacks("perhaps");
     });
 }
 

@@ -25,8 +25,9 @@
   let passed = $state<string | null>(null);
   let adding = $state(false);
 
+  const provider = $derived(settings.providers.find(({ id }) => id === saved.provider)?.label ?? saved.provider);
   const facts = $derived([
-    settings.providers.find(({ id }) => id === saved.provider)?.label ?? saved.provider,
+    ...(provider === saved.name ? [] : [provider]),
     saved.baseUrl,
     ...(saved.headers.length > 0 ? [count(saved.headers.length, "header")] : []),
     ...(saved.certificateFile ? ["own certificate"] : []),
@@ -45,10 +46,11 @@
 <section class="card" aria-label={saved.name}>
   <header>
     <div class="row">
-      <h3 class="clip">{saved.name}</h3>
-      {#if saved.local}<span class="pill tone-good">On this computer</span>{/if}
-      {#if saved.fromEnvironment}<span class="pill">From the environment</span>{/if}
-      <span class="grow"></span>
+      <div class="name row grow">
+        <h3 class="clip">{saved.name}</h3>
+        {#if saved.local}<span class="pill tone-good">On this computer</span>{/if}
+        {#if saved.fromEnvironment}<span class="pill">From the environment</span>{/if}
+      </div>
       <button class="button quiet" aria-label="Test {saved.name}" onclick={() => testing.run(test)}>Test</button>
       {#if !saved.fromEnvironment}
         <button class="button quiet" aria-label="Edit {saved.name}" onclick={onedit}>Edit</button>
@@ -104,6 +106,11 @@
   header > :global(.banner),
   .outcome p {
     margin-top: var(--s2);
+  }
+
+  .name {
+    flex-wrap: wrap;
+    row-gap: var(--s0);
   }
 
   .passed {

@@ -26,7 +26,7 @@
 </script>
 
 <section class="stack" aria-label="Default">
-  <div class="row">
+  <div class="choice row">
     <div class="grow">
       <h3>Default model</h3>
       <p class="detail">{hint}</p>
@@ -75,5 +75,15 @@
 
   span.detail {
     display: block;
+  }
+
+  @container (width < 480px) {
+    .choice {
+      flex-wrap: wrap;
+    }
+
+    select {
+      width: 100%;
+    }
   }
 </style>

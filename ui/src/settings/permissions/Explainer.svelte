@@ -144,4 +144,20 @@
       appear var(--quick) var(--patience) backwards,
       spin var(--spin) steps(12) infinite;
   }
+
+  @container (width < 420px) {
+    .heading,
+    .question {
+      flex-wrap: wrap;
+    }
+
+    .heading {
+      row-gap: 0;
+    }
+
+    .heading p {
+      order: 1;
+      width: 100%;
+    }
+  }
 </style>

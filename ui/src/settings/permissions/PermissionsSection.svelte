@@ -34,7 +34,7 @@
   {const { problems, noSandbox, rules, toolchains, presets } = $derived(policy.now)}
   {#if loading.problem}<Banner message={loading.problem}>{@render again("Try again")}</Banner>{/if}
   {#if problems.length > 0}
-    <Banner message={problems.join("\n")}>{@render again("Read again")}</Banner>
+    <Banner message={problems.join("\n")}>{@render again("Check again")}</Banner>
   {/if}
   <Explainer {policy} first={explain} project={baseName(session.folder)} />
   <RuleList {policy} {rules} />

@@ -46,12 +46,15 @@
           </th>
           {#each SCOPES as [scope, label] (scope)}
             <td class="scope">
-              <input
-                type="checkbox"
-                aria-label="{preset.id}: {label}"
-                checked={preset.onIn.includes(scope)}
-                onclick={(event) => clicked(event, preset, scope)}
-              />
+              <label class="detail">
+                <input
+                  type="checkbox"
+                  aria-label="{preset.id}: {label}"
+                  checked={preset.onIn.includes(scope)}
+                  onclick={(event) => clicked(event, preset, scope)}
+                />
+                <span>{label}</span>
+              </label>
             </td>
           {/each}
         </tr>
@@ -109,5 +112,45 @@
 
   input {
     vertical-align: middle;
+  }
+
+  label span {
+    display: none;
+  }
+
+  /* Three columns would leave the description a word's width, so the boxes go under it. */
+  @container (width < 480px) {
+    tr {
+      display: flex;
+      flex-wrap: wrap;
+      padding-inline: var(--s3);
+      column-gap: var(--s3);
+    }
+
+    th,
+    td {
+      width: 100%;
+      padding-inline: 0;
+    }
+
+    th.scope {
+      display: none;
+    }
+
+    td.scope {
+      width: auto;
+      padding: 0 0 var(--s2);
+    }
+
+    label {
+      display: flex;
+      align-items: center;
+      gap: var(--s1);
+      min-height: var(--s6);
+    }
+
+    label span {
+      display: inline;
+    }
   }
 </style>

@@ -5,7 +5,7 @@
   import Segments from "../../parts/Segments.svelte";
   import type { Effect, RuleScope } from "../../protocol/generated";
   import { Task } from "../../state/task.svelte";
-  import { EFFECTS, SCOPES } from "../../text/rules";
+  import { capabilityName, EFFECTS, SCOPES } from "../../text/rules";
   import { reveal, takeFocus } from "../focus";
   import type { Policy } from "./policy.svelte";
 
@@ -13,16 +13,11 @@
   const task = new Task();
   const PATHS = "* stays within a folder, ** crosses folders, ~ is your home.";
   const CAPABILITIES = [
-    {
-      id: "shell",
-      label: "Commands",
-      example: "npm test *",
-      hint: "* stands for any text. Each command of a line is judged.",
-    },
-    { id: "fs_read", label: "Reading files", example: "~/notes/**", hint: PATHS },
-    { id: "fs_write", label: "Writing files", example: "src/**", hint: PATHS },
-    { id: "filesystem", label: "Reading and writing", example: "vault/**", hint: PATHS },
-    { id: "mcp", label: "MCP tools", example: "github/get_*", hint: "A server and a tool. * stands for any text." },
+    { id: "shell", example: "npm test *", hint: "* stands for any text. Each command of a line is judged." },
+    { id: "fs_read", example: "~/notes/**", hint: PATHS },
+    { id: "fs_write", example: "src/**", hint: PATHS },
+    { id: "filesystem", example: "vault/**", hint: PATHS },
+    { id: "mcp", example: "github/get_*", hint: "A server and a tool. * stands for any text." },
   ];
 
   let effect = $state<Effect>("allow");
@@ -45,7 +40,7 @@
       {#each Object.entries(EFFECTS) as [value, { label }] (value)}<option {value}>{label}</option>{/each}
     </select>
     <select class="field" aria-label="Applies to" bind:value={capability}>
-      {#each CAPABILITIES as { id, label } (id)}<option value={id}>{label}</option>{/each}
+      {#each CAPABILITIES as { id } (id)}<option value={id}>{capabilityName(id)}</option>{/each}
     </select>
     <input
       class="field"
@@ -82,5 +77,11 @@
   input {
     font: var(--size-detail) var(--mono);
     font-variant-ligatures: none;
+  }
+
+  @container (width < 480px) {
+    .row {
+      flex-wrap: wrap;
+    }
   }
 </style>

@@ -2,7 +2,7 @@
 <script lang="ts">
   import type { Snippet } from "svelte";
   import type { Rule } from "../../protocol/generated";
-  import { EFFECTS, scopeName } from "../../text/rules";
+  import { capabilityName, EFFECTS, scopeName } from "../../text/rules";
   import Patterns from "./Patterns.svelte";
 
   const { rule, children }: { rule: Rule; children?: Snippet } = $props();
@@ -13,7 +13,7 @@
   <span class="pill tone-{EFFECTS[rule.effect].tone}">{EFFECTS[rule.effect].label}</span>
   <div class="grow">
     <p class="matches">
-      <span class="soft">{rule.capability}</span>
+      <span class="soft" title={rule.capability}>{capabilityName(rule.capability)}</span>
       {#if rule.match.length > 0}<Patterns patterns={rule.match} />{:else}<span>everything</span>{/if}
       {#if rule.exclude.length > 0}<span class="soft">except</span> <Patterns patterns={rule.exclude} />{/if}
     </p>

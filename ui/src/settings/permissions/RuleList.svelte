@@ -38,7 +38,7 @@
 </script>
 
 <section class="stack" aria-label="Rules">
-  <div class="row">
+  <div class="heading row">
     <h3 class="figure">Rules</h3>
     <p class="detail grow clip">The strictest one wins. With none, Belay asks.</p>
     <input class="field" aria-label="Search rules" spellcheck="false" placeholder="Search rules" bind:value={search} />
@@ -117,5 +117,19 @@
     padding: 0 var(--s3) 0 var(--s1);
     border-top: var(--border);
     background: var(--tint);
+  }
+
+  @container (width < 560px) {
+    .heading {
+      flex-wrap: wrap;
+    }
+
+    .heading p {
+      flex-basis: 75%;
+    }
+
+    input {
+      flex: 1 1 40%;
+    }
   }
 </style>

@@ -1,7 +1,7 @@
 // Which rules are on show, and in what order.
 
 import type { Rule } from "../../protocol/generated";
-import { BUILT_IN, SCOPE_NAMES, scopeName } from "../../text/rules";
+import { BUILT_IN, capabilityName, SCOPE_NAMES, scopeName } from "../../text/rules";
 
 const ORDER = [...SCOPE_NAMES.keys()];
 
@@ -11,7 +11,8 @@ export function listed(rules: Rule[], search: string, builtIn: boolean): Rule[] 
   const wanted = (rule: Rule): boolean => {
     if (words.length === 0) return builtIn || rule.scope !== BUILT_IN;
     const { effect, capability, match, exclude, source } = rule;
-    const text = [effect, capability, ...match, ...exclude, source, scopeName(rule)].join("\n").toLowerCase();
+    const names = [capabilityName(capability), scopeName(rule)];
+    const text = [effect, capability, ...match, ...exclude, source, ...names].join("\n").toLowerCase();
     return words.every((word) => text.includes(word));
   };
   // A preset's many rules come after those that were written one by one.
