@@ -50,7 +50,7 @@
 {#if trust}
   <TrustQuestion {trust} folder={props.session.folder} onanswer={decide} />
 {:else if form}
-  <Frame title="The MCP server {form.server} asks" icon="question" {...shared}>
+  <Frame title="The MCP server “{form.server}” asks" icon="question" {...shared}>
     {#snippet children(armed: boolean)}<ServerForm {form} mistake={about.reason} {armed} onanswer={decide} />{/snippet}
   </Frame>
 {:else if call.spec}

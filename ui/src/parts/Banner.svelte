@@ -1,6 +1,7 @@
 <!-- A message, with the buttons that answer it. -->
 <script lang="ts">
   import type { Snippet } from "svelte";
+  import Quoted from "../text/Quoted.svelte";
   import Icon from "./Icon.svelte";
   import type { IconName } from "./icons";
 
@@ -20,7 +21,7 @@
 
 <div class="banner row tone-{tone}" role={silent ? undefined : role}>
   <Icon name={icon ?? (tone === "bad" || tone === "warn" ? "alert" : "info")} />
-  <p class="grow">{message}</p>
+  <p class="grow"><Quoted text={message} /></p>
   {@render children?.()}
   {#if ondismiss}
     <button class="button quiet square" aria-label="Dismiss" onclick={ondismiss}><Icon name="close" /></button>

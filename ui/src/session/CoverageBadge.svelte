@@ -18,7 +18,11 @@
         label: `Capturing… ${files}`,
         about: "Belay is saving this folder as it is now. Commands wait until it is done.",
       },
-      full: { tone: "tone-good", label: `Checkpoints cover ${files}`, about: promise },
+      full: {
+        tone: "tone-good",
+        label: coverage.files > 0 ? `Checkpoints cover ${files}` : "Checkpoints are on",
+        about: promise,
+      },
       partial: { tone: "tone-warn", label: `Checkpoints cover ${files}, not all`, about: promise },
       reduced: {
         tone: "tone-warn",

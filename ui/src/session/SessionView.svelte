@@ -82,7 +82,7 @@
       <h1 class="clip">{session.name}</h1>
       <span class="folder detail clip" title={session.folder}>{baseName(session.folder)} <Branch {session} /></span>
       {#if host}<span class="pill tone-accent" title="It runs on the host {host}">{host}</span>{/if}
-      {#if session.tour}<span class="pill tone-accent">Recording</span>{/if}
+      {#if session.tour}<span class="pill tone-accent">Recorded tour</span>{/if}
       <span class="grow"></span>
       {#if session.coverage}<CoverageBadge coverage={session.coverage} />{/if}
       <button

@@ -83,8 +83,8 @@
       </p>
     {:else}
       <div class="row">
-        <h3 class="grow">Per request</h3>
-        <span class="soft figure">{cost > 0 ? `about ${tokens(cost)} tokens` : "nothing"}</span>
+        <h3 class="grow" title="What this setup adds to each request to the model">Context cost</h3>
+        <span class="soft figure">{cost > 0 ? `about ${tokens(cost)} tokens` : "None"}</span>
       </div>
       {#if total > MANY}
         <input class="field" aria-label="Filter" placeholder="Filter by name or path" bind:value={typed} />

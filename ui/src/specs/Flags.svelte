@@ -12,11 +12,11 @@
 </script>
 
 {#each spec.summary.problems as { line, cause }, index (index)}
-  <Banner tone="warn" silent message="{line ? `Line ${line}: ` : ''}{cause.replaceAll('`', '')}" />
+  <Banner tone="warn" silent message="{line ? `Line ${line}: ` : ''}{cause}" />
 {/each}
 {#if uncited.length > 0}
   <details>
-    <summary>No task cites {count(uncited.length, "requirement")}</summary>
+    <summary>{count(uncited.length, "requirement")} without a task</summary>
     <div class="found"><Requirements requirements={uncited} {onread} /></div>
   </details>
 {/if}

@@ -44,10 +44,10 @@
     {#if call.folder}<span class="detail clip">in <Visible text={call.folder} /></span>{/if}{/snippet}
   {#snippet aside()}
     {#if call.sandboxed}
-      <span class="detail figure" title="It could write only to this project, and had no network">in the sandbox</span>
+      <span class="detail figure" title="It could write only to this project, and had no network">Sandboxed</span>
     {/if}
     <ChangedPill {session} {call} author={call.hook ? call.title : call.subject} />
-    {#if call.durationMs !== null}<span class="detail figure">{duration(call.durationMs)}</span>{/if}
+    {#if call.durationMs !== null}<span class="took detail figure">{duration(call.durationMs)}</span>{/if}
   {/snippet}
   {#if output}<CopyButton what="output" text={() => output} />{/if}
   {#if brief}
@@ -82,5 +82,12 @@
     padding: var(--s2) var(--s3);
     overflow: auto;
     outline-offset: -2px;
+  }
+
+  /* The command needs the room. */
+  @container (width < 420px) {
+    .took {
+      display: none;
+    }
   }
 </style>

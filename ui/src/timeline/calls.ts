@@ -77,7 +77,9 @@ export function wording(call: Call): { icon: IconName; verb: string; subject: st
   if (!known)
     return { icon: call.tool === "control_process" ? "terminal" : "tool", verb: call.title || call.tool, subject: "" };
   const [icon, attempt, done] = known;
-  return { icon, verb: call.status === "completed" ? done : attempt, subject: call.subject };
+  const verb = call.status === "completed" ? done : attempt;
+  if (call.tool === "list_directory" && call.subject === ".") return { icon, verb: `${verb} the project`, subject: "" };
+  return { icon, verb, subject: call.subject };
 }
 
 export function isMcp(call: Call): boolean {

@@ -1,7 +1,5 @@
 //! The command palette, shortcuts, copying, and the layout at each width.
 
-use std::process::Command;
-
 use e2e::{App, Desktop, isolated, wait_until};
 use scripted_model::{Gate, Reply, ScriptedModel};
 
@@ -83,24 +81,6 @@ fn any_message_or_block_can_be_copied() {
         desktop.press("Belay", &["ctrl+shift+c"]);
         clipboard_holds(ANSWER);
     });
-}
-
-/// Resizes the window, and checks that nothing then sticks out sideways.
-#[track_caller]
-fn resize(desktop: &Desktop, app: &App, width: u32, height: u32) {
-    let window = desktop.window("Belay").unwrap();
-    Command::new("xdotool").args(["windowsize", &window, &width.to_string(), &height.to_string()]).status().unwrap();
-    wait_until("the new width", || app.evaluate("return innerWidth", vec![]) == width);
-    holds(app);
-}
-
-#[track_caller]
-fn holds(app: &App) {
-    let fits = "return [...document.querySelectorAll('button, input, textarea, dialog')].every((it) => {
-        const [{ left, right }, box] = [it, it.closest('.composer, dialog, nav, aside, body')].map((it) => it.getBoundingClientRect());
-        return left === right || (left >= box.left && right <= Math.min(box.right, innerWidth));
-    })";
-    wait_until("every control to fit", || app.evaluate(fits, vec![]) == true);
 }
 
 #[test]

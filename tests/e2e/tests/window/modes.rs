@@ -18,7 +18,7 @@ fn autopilot_works_unasked_in_the_sandbox_and_leaves_it_with_one_click() {
         send(&app, "Go");
 
         app.part(APPROVAL).shows("Run it outside the sandbox?");
-        app.part("[aria-label='Command echo in > made.txt']").shows("in the sandbox");
+        app.part("[aria-label='Command echo in > made.txt']").shows("Sandboxed");
         assert_eq!((project.read("made.txt").unwrap(), outside.read("notes.txt").unwrap()), ("in\n".into(), "".into()));
         app.screenshot("retry-outside");
         app.part(APPROVAL).click("Run outside");

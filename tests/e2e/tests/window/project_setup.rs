@@ -110,7 +110,7 @@ fn a_server_is_added_in_the_tab_and_called_and_its_form_is_filled_in() {
         app.screenshot("mcp-approval");
         allow(&app, r#""a": 2, "b": 3"#);
         allow(&app, "trigger-elicitation-request");
-        app.part(APPROVAL).shows("The MCP server all asks").fill("String", "Ada");
+        app.part(APPROVAL).shows("The MCP server “all” asks").fill("String", "Ada");
         app.screenshot("mcp-form");
         app.part(APPROVAL).click("Send answer");
         finish(&app, "Done.");

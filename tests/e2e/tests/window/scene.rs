@@ -1,6 +1,7 @@
 //! What the stories share: a project on disk, the parts of the window, and the user's usual steps.
 
 use std::path::PathBuf;
+use std::process::Command;
 
 use e2e::{App, Desktop, Page, wait_until};
 use scripted_model::{MODEL, Reply, ScriptedModel, json};
@@ -97,4 +98,22 @@ pub fn replace(path: &str, old: &str, new: &str) -> Reply {
 
 pub fn command(line: &str) -> Reply {
     Reply::tool("execute_bash", json!({"command": line}))
+}
+
+/// Resizes the window, and checks that nothing then sticks out sideways.
+#[track_caller]
+pub fn resize(desktop: &Desktop, app: &App, width: u32, height: u32) {
+    let window = desktop.window("Belay").unwrap();
+    Command::new("xdotool").args(["windowsize", &window, &width.to_string(), &height.to_string()]).status().unwrap();
+    wait_until("the new width", || app.evaluate("return innerWidth", vec![]) == width);
+    holds(app);
+}
+
+#[track_caller]
+pub fn holds(app: &App) {
+    let fits = "return [...document.querySelectorAll('button, input, textarea, dialog')].every((it) => {
+        const [{ left, right }, box] = [it, it.closest('.composer, dialog, nav, aside, body')].map((it) => it.getBoundingClientRect());
+        return left === right || (left >= box.left && right <= Math.min(box.right, innerWidth));
+    })";
+    wait_until("every control to fit", || app.evaluate(fits, vec![]) == true);
 }

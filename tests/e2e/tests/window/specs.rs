@@ -67,7 +67,8 @@ fn an_idea_becomes_finished_tasks_and_a_middle_one_is_undone() {
         app.screenshot("spec-design");
         app.part(DIALOG).click("Approve and write tasks.md");
         app.part(APPROVAL).shows("tasks.md is ready").click("Approve");
-        app.part(PANEL).shows("0 of 3").shows("No task cites 1 requirement").shows("Unknown requirements in 1 task");
+        app.part(PANEL).shows("0 of 3").shows("1 requirement without a task");
+        app.part(PANEL).shows("Unknown requirements in 1 task");
 
         choose(&app, "Mode", "Autopilot");
         model.then(write("rows.ts", "rows")).then(Reply::text("Rows are written."));
@@ -104,6 +105,16 @@ fn an_idea_becomes_finished_tasks_and_a_middle_one_is_undone() {
         app.part(TASK_LIST).click("1.2 IF a field");
         app.part(DIALOG).shows("close the month");
         app.screenshot("spec-requirements");
+
+        resize(desktop, &app, 700, 600);
+        app.part(DIALOG).click("Design").shows("Architecture");
+        holds(&app);
+        app.screenshot("spec-design-narrow");
+        app.part(DIALOG).click("Close");
+        app.part(HEADER).click("Side panel");
+        app.part(PANEL).shows("2 of 4");
+        holds(&app);
+        app.screenshot("spec-tasks-narrow");
     });
 }
 
