@@ -16,6 +16,7 @@ mod error;
 mod gate;
 mod library;
 mod mcp;
+mod memory;
 mod meter;
 mod outbox;
 mod permissions;

@@ -23,7 +23,7 @@ pub(crate) use self::exchange::Exchange;
 pub(crate) use self::thread::Delegate;
 use crate::gate::Fence;
 use crate::session::Driving;
-use crate::{Client, Draft, Error, Result, Session, blocking, commands};
+use crate::{Client, Draft, Error, Result, Session, blocking, commands, memory};
 
 /// A sync slows the writes beside it, so it leaves a moment for a prompt that follows at once.
 const SYNC_DELAY: Duration = Duration::from_millis(200);
@@ -122,7 +122,7 @@ fn stopped() -> Error {
     Error::invalid("You stopped this turn.")
 }
 
-/// Makes the turn survive a power cut, off the path of the next prompt.
+/// Makes the turn survive a power cut and tidies up, off the path of the next prompt.
 fn settle(session: &Arc<Session>) {
     if let Ok(folder) = session.folder() {
         folder.settle();
@@ -135,6 +135,7 @@ fn settle(session: &Arc<Session>) {
             if let Err(error) = session.services.journal.sync() {
                 session.announce_problem(error.to_string());
             }
+            memory::release();
         })
         .await;
     });
