@@ -65,8 +65,8 @@ pub async fn delete(account: &str) -> Result<(), KeychainError> {
 #[derive(Debug, thiserror::Error)]
 pub enum KeychainError {
     #[error(
-        "No keychain is running ({0}). Start one, such as GNOME Keyring or KWallet, and then Belay again, \
-         or set BELAY_API_KEY."
+        "No keychain is running. Start one, such as GNOME Keyring or KWallet, and then Belay again, \
+         or set BELAY_API_KEY. The system said: {0}"
     )]
     Missing(String),
     #[error("The keychain is locked or has no default keyring ({0}). Unlock or create it, or set BELAY_API_KEY.")]
