@@ -61,6 +61,11 @@ impl Tray {
         self.entries().unwrap_or_default().into_iter().map(|(label, _)| label).collect()
     }
 
+    #[track_caller]
+    pub fn shows(&self, text: &str) {
+        wait_for(&format!("the tray to show {text}"), || self.entries()?.into_iter().find(|it| it.0.contains(text)));
+    }
+
     /// The first entry whose label starts so.
     #[track_caller]
     fn entry(&self, start: &str) -> i32 {

@@ -1,6 +1,6 @@
 //! Specs, from an idea to finished tasks.
 
-use e2e::{App, isolated, wait_until};
+use e2e::{App, Tray, isolated, wait_until};
 use scripted_model::{Gate, Reply, ScriptedModel, json};
 
 use crate::scene::*;
@@ -30,6 +30,7 @@ fn an_idea_becomes_finished_tasks_and_a_middle_one_is_undone() {
     isolated(|desktop| {
         let (model, working) = (ScriptedModel::start(), Gate::new());
         let project = Project::new(desktop, "billing", &[("app.ts", "app")]);
+        let tray = Tray::start();
         let app = start(desktop, &model, &["billing"]);
         let more = format!("{REQUIREMENTS}3. WHEN there are none THE system SHALL write the header\n");
         for (file, text) in
@@ -77,6 +78,7 @@ fn an_idea_becomes_finished_tasks_and_a_middle_one_is_undone() {
         app.part(PANEL).click("Run all").shows("1 of 3");
         working.wait_until_reached();
         app.part(SESSIONS).shows("1 of 3");
+        tray.shows("working, 1 of 3");
         app.part(TASK_LIST).click("1.2 Quoting, Running").shows("SHALL quote it");
         app.screenshot("spec-running");
         working.release();
