@@ -28,6 +28,13 @@ fn a_hook_is_heard_only_so_far() {
     names(&world.client.events("problem")[0].to_string(), "5 further rounds");
     let mut world = hooked("PreToolUse", "yes | head -c 17000000");
     names(&world.turn("go", [read("a")])[0], "16 MB");
+    let mut world = hooked("PreToolUse", "cat answer");
+    world.user_writes("a", "the text");
+    for (count, result) in [(250_001, "250,000 JSON values"), (7_000_000, "250,000 JSON values"), (240_000, "the text")]
+    {
+        world.user_writes("answer", &format!(r#"{{"a":{}}}"#, tiny_values(count)));
+        names(&world.turn("go", [read("a")])[0], result);
+    }
     assert!(hooked("UserPromptSubmit", "yes | head -c 17000000").told().len() < 11_000);
 }
 

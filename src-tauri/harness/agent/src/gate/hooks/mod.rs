@@ -109,8 +109,7 @@ impl Passage<'_> {
     async fn confirmed(&mut self, hook: &Hook, mut confirm: Confirm, fields: &Value, said: &mut Said) -> bool {
         if let Some(line) = confirm.confirm_command.clone()
             && let Ok(outcome) = self.hook_command(hook, &line, fields).await
-            && let (Ending::Exited(0), Ok(printed)) =
-                (outcome.ending, serde_json::from_str::<Value>(outcome.answer.as_deref().unwrap_or_default()))
+            && let (Ending::Exited(0), Ok(printed)) = (outcome.ending, said::printed(&outcome))
         {
             if printed["skip"] == true {
                 return false;

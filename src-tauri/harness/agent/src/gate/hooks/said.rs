@@ -1,6 +1,7 @@
 //! Reads what a hook means from its exit code and what it printed.
 
 use belay_config::kiro::{Hook, Trigger};
+use belay_json::{MOST_VALUES, has_more_values};
 use belay_process::{Ending, HookOutcome};
 use serde_json::Value;
 
@@ -31,9 +32,10 @@ impl Said {
     }
 
     pub(super) fn hear_command(&mut self, hook: &Hook, outcome: &HookOutcome) {
-        let printed: Value =
-            serde_json::from_str(outcome.answer.as_deref().unwrap_or_default().trim_start_matches('\u{feff}'))
-                .unwrap_or_default();
+        let (printed, excess) = match printed(outcome) {
+            Ok(printed) => (printed, None),
+            Err(excess) => (Value::Null, Some(excess)),
+        };
         let words = if outcome.stderr.trim().is_empty() { &outcome.stdout } else { &outcome.stderr };
         match (hook.trigger, outcome.ending) {
             (_, Ending::Cancelled) => {}
@@ -42,10 +44,12 @@ impl Said {
             }
             (Trigger::Stop, Ending::Exited(1)) => self.tell(hook, &format!("It failed. {words}")),
             (Trigger::Stop, _) => {}
-            (Trigger::PreToolUse | Trigger::PermissionRequest, Ending::Exited(0)) if outcome.answer.is_none() => {
-                self.block(hook, "It printed more than 16 MB, so its decision was not read.")
-            }
-            (Trigger::PreToolUse | Trigger::PermissionRequest, Ending::Exited(0)) => self.hear_decision(hook, &printed),
+            (Trigger::PreToolUse | Trigger::PermissionRequest, Ending::Exited(0)) => match excess {
+                Some(limit) => {
+                    self.block(hook, &format!("It printed more than {limit}, so its decision was not read."))
+                }
+                None => self.hear_decision(hook, &printed),
+            },
             (_, Ending::Exited(0)) => self.tell(hook, &outcome.stdout),
             (_, Ending::Exited(2)) if can_block(hook.trigger) => self.block(hook, words),
             // A guard that gave no answer has not agreed.
@@ -97,6 +101,18 @@ impl Said {
                 wording::shortened(text.trim(), MOST_SAID_BYTES)
             ));
         }
+    }
+}
+
+/// The object that a hook printed, or null if it printed something else. The error is the limit that it passed.
+pub(super) fn printed(outcome: &HookOutcome) -> Result<Value, &'static str> {
+    let text = outcome.answer.as_deref().ok_or("16 MB")?.trim_start_matches('\u{feff}').trim_start();
+    if !text.starts_with('{') {
+        Ok(Value::Null)
+    } else if has_more_values(text.as_bytes(), MOST_VALUES) {
+        Err("250,000 JSON values")
+    } else {
+        Ok(serde_json::from_str(text).unwrap_or_default())
     }
 }
 
