@@ -20,7 +20,7 @@ pub struct Puppet {
 }
 
 impl Puppet {
-    /// It has the tool `t`. Opens a new session.
+    /// It has the tool `t` and the prompt `p`. Opens a new session.
     pub fn start(world: &mut World, transport: &str) -> Self {
         let folder = world.root.with_file_name("puppet");
         fs::create_dir_all(&folder).unwrap();
@@ -39,9 +39,10 @@ impl Puppet {
         }
         let puppet = Self { folder, _remote: Process(remote) };
         let about = json!({"name": "a", "version": "1"});
-        let greeting = json!({"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": about, "instructions": "Mind the rope. ".repeat(1000)});
+        let greeting = json!({"protocolVersion": "2025-06-18", "capabilities": {"tools": {}, "prompts": {}}, "serverInfo": about, "instructions": "Mind the rope. ".repeat(1000)});
         puppet.answers("initialize", greeting);
         puppet.answers("tools/list", json!({"tools": [{"name": "t"}]}));
+        puppet.answers("prompts/list", json!({"prompts": [{"name": "p"}]}));
         entry["versionNegotiation"] = json!("legacy");
         fs::create_dir_all(world.root.join("../.kiro/settings")).unwrap();
         world.user_writes("../.kiro/settings/mcp.json", &json!({"mcpServers": {"a": entry}}).to_string());
@@ -70,7 +71,7 @@ impl Puppet {
     }
 }
 
-fn settled(world: &mut World) -> Value {
+pub fn settled(world: &mut World) -> Value {
     let world = RefCell::new(world);
     let server = || world.borrow_mut().call("_belay/mcp/list", json!({})).unwrap()["servers"][0].take();
     eventually(|| server()["state"] != "starting");

@@ -3,6 +3,7 @@
 //! `BELAY_FUZZ="CASES SEED"` searches further. No damaged command is trusted or approved, so none runs.
 
 mod damage;
+mod requests;
 mod samples;
 
 use std::fs::{self, File};
@@ -19,6 +20,7 @@ use crate::world::*;
 
 fn wary(provider: &str) -> World {
     let mut world = World::with(|setup| drop(setup.variables.insert("BELAY_PROVIDER", provider.into())));
+    world.setup.variables.insert("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}/no-bus", world.root.display()));
     let mut logged = Command::new(env!("CARGO_BIN_EXE_belay"));
     logged.arg("acp").env_clear().envs(&world.setup.variables).stderr(File::create(world.root.join("../log")).unwrap());
     world.client = world.setup.introduce(Client::start(logged));
