@@ -18,7 +18,10 @@ impl Repository {
     pub fn parse(text: &str) -> Result<Self> {
         let written = text.trim().trim_end_matches('/');
         let unusable = || "Give a git URL that starts with https://, ssh:// or git@.".to_owned();
-        if written.len() > MOST_BYTES || written.contains(|c: char| c.is_whitespace() || c.is_control() || c == '\\') {
+        if written.len() > MOST_BYTES {
+            return Err("A git URL can have 2,000 characters at most.".to_owned());
+        }
+        if written.contains(|c: char| c.is_whitespace() || c.is_control() || c == '\\') {
             return Err(unusable());
         }
         let short = written.strip_prefix("git@").and_then(|rest| rest.split_once(':'));

@@ -69,3 +69,20 @@ fn a_question_is_not_put_for_ever_to_a_client_that_only_allows() {
     puppet.returns(&mut world, format!("{question}\n{}", json!({"content": []})));
     names(&world.client.events("problem")[0].to_string(), "10 answers that did not fit. a is required.");
 }
+
+#[test]
+fn images_and_prompts_come_in_part() {
+    const PIXEL: &str =
+        "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
+    let mut world = capped_with(&[("BELAY_CONTEXT_WINDOW", "1000000")]);
+    let puppet = Puppet::start(&mut world, "stdio");
+    for count in [9, 20_000] {
+        let images = vec![json!({"type": "image", "mimeType": "image/png", "data": PIXEL}); count];
+        let result = puppet.returns(&mut world, json!({"content": images}));
+        assert!(result.contains("[Image 8]") && !result.contains("[Image 9]"), "{result:.500}");
+    }
+    let message = json!({"role": "user", "content": {"type": "text", "text": letters(8 * MB)}});
+    puppet.answers("prompts/get", json!({"messages": [message]}));
+    world.turn("/a:p", []);
+    assert!((250 << 10..260 << 10).contains(&world.model.last_request().user_texts().concat().len()));
+}

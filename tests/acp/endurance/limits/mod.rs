@@ -1,5 +1,6 @@
 //! Just past each limit and far past it, under a cap on memory and processor time, Belay names the limit and goes on.
 
+mod commands;
 mod mcp;
 mod models;
 mod setup;
@@ -28,9 +29,13 @@ fn capped_with(variables: &[(&'static str, &str)]) -> World {
         setup.websocket = false;
         setup.variables.extend(variables.iter().map(|(name, value)| (*name, value.to_string())));
     });
+    cap(&world);
+    world
+}
+
+fn cap(world: &World) {
     let process = format!("--pid={}", world.client.process.id());
     assert!(Command::new("prlimit").args(CAPS).arg(process).status().unwrap().success());
-    world
 }
 
 fn file(world: &World, path: &str, size: usize) -> PathBuf {
@@ -200,6 +205,24 @@ fn the_command_line_reads_no_input_without_end() {
         file(&world, "large", size);
         for options in [&["--token-file", "large"][..], &["--tls-cert", "large", "--tls-key", "large"]] {
             names(&run(&world, &[&["serve", "--listen", "0"], options].concat(), Stdio::null()), "1 MB");
+        }
+    }
+}
+
+#[test]
+fn a_cloud_session_past_a_limit_is_refused_before_it_is_cloned() {
+    let mut world = World::with(|setup| setup.websocket = true);
+    cap(&world);
+    let url = world.model.origin().replace("http:", "https:") + "/a/b.git";
+    for times in [1, 5] {
+        for (field, text, limit) in [
+            ("prompt", letters(times * MB + 1), "1 MB"),
+            ("setup", letters(times * (64 << 10) + 1), "64 kB"),
+            ("url", url.clone() + &letters(times * 2000), "2,000"),
+        ] {
+            let mut start = json!({"url": url, "base": "", "setup": "", "prompt": "go", "hold": false});
+            start[field] = json!(text);
+            refused(world.client.request("_belay/cloud/start", start), limit);
         }
     }
 }

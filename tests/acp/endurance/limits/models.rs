@@ -83,3 +83,21 @@ fn a_page_or_a_search_past_a_limit_tells_the_model_which() {
         names(&world.turn("go", [call])[0], limit);
     }
 }
+
+#[test]
+fn a_list_of_models_without_end_is_read_in_part() {
+    let models: Vec<_> = (0..201).map(|number| json!({"id": format!("m{number}")})).collect();
+    let page = |last| json!({"data": [{"id": last}], "has_more": true, "last_id": last});
+    // Details are waited for only briefly, so a busy machine may ask for fewer.
+    for (provider, list, path, times) in
+        [("anthropic", page("a"), "/v1/models", 20..=20), ("ollama", json!({"data": models}), "/api/show", 0..=200)]
+    {
+        let mut world = capped();
+        world.model.route("/v1/models", Reply::status(200, list)).route("/api/show", Reply::status(200, "{}"));
+        world.model.route("/v1/models?limit=1000&after_id=a", Reply::status(200, page("b")));
+        let connection = json!({"provider": provider, "baseUrl": world.model.base_url(), "key": "a-key-1234"});
+        world.client.request("_belay/connection/test", connection).unwrap();
+        let asked = world.model.other_requests().iter().filter(|request| request.path().starts_with(path)).count();
+        assert!(times.contains(&asked), "{provider} was asked {asked} times");
+    }
+}

@@ -149,6 +149,8 @@ impl Repository {
         let number = |at: usize| Some(u32::from_be_bytes(index.get(at..at + 4)?.try_into().ok()?));
         let version = number(4).filter(|version| index.starts_with(b"DIRC") && (2..=4).contains(version))?;
         let (mut at, mut name, mut entries) = (12, Vec::new(), Vec::new());
+        // Names that build on each other can add up to the square of the file's size.
+        let mut room = INDEX_BYTES;
         for _ in 0..number(8)? {
             let flags = at + 40 + if is_sha256 { 32 } else { 20 };
             let mut start = flags + if index.get(flags)? & 0x40 == 0 { 2 } else { 4 };
@@ -164,6 +166,7 @@ impl Repository {
             let end = start + index.get(start..)?.iter().position(|byte| *byte == 0)?;
             name.truncate(name.len().checked_sub(dropped)?);
             name.extend(&index[start..end]);
+            room = room.checked_sub(name.len() as u64)?;
             let (text, is_submodule) = (String::from_utf8_lossy(&name), number(at + 24)? >> 12 == 0o16);
             if wanted(&text, is_submodule) {
                 let modified = (number(at + 8)?, number(at + 12)?);
