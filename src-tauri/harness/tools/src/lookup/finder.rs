@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use frizbee::{Config, Matcher};
+use nucleo_matcher::pattern::{AtomKind, CaseMatching, Normalization, Pattern};
+use nucleo_matcher::{Config, Matcher};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
@@ -48,7 +49,8 @@ impl Finder {
             return self.0.iter().take(most).map(String::as_str).collect();
         }
         let query = &query[..query.floor_char_boundary(QUERY_BYTES)];
-        let matches = Matcher::new(query, &Config::default()).match_list(&self.0);
-        matches.iter().take(most).map(|found| &*self.0[found.index as usize]).collect()
+        let pattern = Pattern::new(query, CaseMatching::Ignore, Normalization::Smart, AtomKind::Fuzzy);
+        let matches = pattern.match_list(&self.0, &mut Matcher::new(Config::DEFAULT.match_paths()));
+        matches.into_iter().take(most).map(|(path, _)| path.as_str()).collect()
     }
 }
