@@ -10,7 +10,7 @@ import { runSlashCommand } from "./actions";
 export default function commands(app: App): Command[] {
   const session = app.current;
   const hasTurns = session?.link === "open" && session.checkpoints.length > 0;
-  const wasRestored = session?.link === "open" && session.rows.some((row) => row.kind === "restored");
+  const wasRestored = session?.link === "open" && session.wasRestored;
   const slash = (word: string, name: string, method: keyof Methods = "_belay/restore/apply"): Command => ({
     id: word,
     name,

@@ -2,6 +2,7 @@
 
 import { Comments } from "../changes/comments.svelte";
 import { forgetHistory } from "../composer/history";
+import { TYPING_PAUSE } from "../styles/timings";
 import { isOwnCommand, type Attached, type Message } from "./attachments";
 import { recallPasted, rememberPasted } from "./pasted";
 import { recall, recallList, remember, rememberList } from "./saved";
@@ -11,6 +12,7 @@ export class Draft {
   #text = $state("");
   #attachments = $state.raw<Attached[]>([]);
   #saved = $state({ text: true, pasted: true });
+  #writtenAt = -Infinity;
 
   constructor(private readonly sessionId: string) {
     this.comments = new Comments(sessionId);
@@ -30,6 +32,7 @@ export class Draft {
 
   set text(text: string) {
     this.#text = text;
+    this.#writtenAt = text ? performance.now() : -Infinity;
     this.#saved.text = remember(`draft.${this.sessionId}`, text);
   }
 
@@ -55,6 +58,10 @@ export class Draft {
 
   get empty(): boolean {
     return !this.#text.trim() && this.#attachments.length === 0;
+  }
+
+  isBeingWritten(): boolean {
+    return performance.now() - this.#writtenAt < TYPING_PAUSE;
   }
 
   /** Adds those that are not there yet. */

@@ -6,7 +6,7 @@ import type { Host } from "../host/host";
 import { call, failureOf, messageOf, metaOf, type News } from "../protocol/client";
 import type { CallMeta, Coverage, Event, OpenedMeta, Status, UsageMeta } from "../protocol/generated";
 import { Setup } from "../setup/setup.svelte";
-import { AFTER_OPENING } from "../styles/timings";
+import { AFTER_OPENING, UNWATCHED_PACE } from "../styles/timings";
 import { Find } from "../timeline/find.svelte";
 import { Fold } from "../timeline/fold";
 import { History, MOST_ROWS, type Place } from "../timeline/history.svelte";
@@ -72,11 +72,13 @@ export class Session {
 
   readonly name = $derived(this.title ?? "New session");
   readonly busy = $derived(this.status === "working" || this.status === "needsYou");
+  readonly wasRestored = $derived(this.rows.some((row) => row.kind === "restored"));
   readonly canSend = $derived(this.link === "open" && !this.busy && !this.sending);
 
   #fold = new Fold();
   #replaying = false;
   #frameAsked = false;
+  #held: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
     private readonly host: Host,
@@ -197,6 +199,18 @@ export class Session {
     if ("sessionUpdate" in news) this.#update(news);
     else this.#event(news);
     this.#fold.apply(news, Date.now());
+    const isWords = "sessionUpdate" in news && news.sessionUpdate.startsWith("agent_");
+    // While the user types or reads further up, the frames are theirs.
+    if (isWords && (this.draft.isBeingWritten() || !this.history.following)) {
+      this.#held ??= setTimeout(() => this.#draw(), UNWATCHED_PACE);
+    } else {
+      this.#draw();
+    }
+  }
+
+  #draw(): void {
+    clearTimeout(this.#held);
+    this.#held = undefined;
     if (this.#frameAsked) return;
     this.#frameAsked = true;
     requestAnimationFrame(() => {

@@ -4,6 +4,10 @@
 export const APPROVAL_GUARD = 500;
 /** What a long session needs only later waits this long, to stay out of the way of its first frame. */
 export const AFTER_OPENING = 200;
+/** How often a streaming answer is drawn while the user's attention is elsewhere. */
+export const UNWATCHED_PACE = 100;
+/** A gap between keys that still counts as typing. */
+export const TYPING_PAUSE = 500;
 export const FIND_DELAY = 150;
 export const COPIED_FOR = 1500;
 export const JOBS_POLL = 1500;

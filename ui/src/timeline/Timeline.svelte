@@ -14,7 +14,7 @@
   const session = untrack(() => props.session);
   const { history } = session;
 
-  const HEIGHTS: Partial<Record<Row["kind"], number>> = { prompt: 100, message: 80, call: 48, restored: 80 };
+  const HEIGHTS: Partial<Record<Row["kind"], number>> = { prompt: 100, call: 48, restored: 80 };
   /** The next page is read when the reader is this many rows from it. */
   const AHEAD = 12;
 
@@ -23,6 +23,12 @@
   const lastId = $derived(session.rows.at(-1)?.id);
   const firstId = $derived(history.hasEarlier ? undefined : history.rows[0]?.id);
   const guide = new Guide(session, () => list);
+
+  /** In pixels. Too low a guess has rows drawn that then turn out to be out of view. */
+  function estimate(row: Row): number {
+    if (row.kind === "message") return 32 + Math.round(row.text.length / 2);
+    return row.kind === "call" && row.call.diff ? 140 : (HEIGHTS[row.kind] ?? 28);
+  }
 
   function viewed(first: number, last: number): void {
     history.turn = history.rows[first]?.turn ?? 0;
@@ -53,7 +59,7 @@
     items={history.rows}
     label="Conversation"
     key={(row: Row) => row.id}
-    estimate={(row: Row) => HEIGHTS[row.kind] ?? 28}
+    {estimate}
     padding={8}
     onview={viewed}
     bind:following={() => history.following, (at: boolean | undefined) => (history.following = !!at && history.joined)}
