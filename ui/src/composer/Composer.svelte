@@ -30,6 +30,8 @@
 
   /** In a composer narrower than this, the hints would be cut off. */
   const HINTS_WIDTH = 520;
+  /** This many characters fill the field at its tallest. */
+  const MOST_SIZED = 10_000;
   const placeholder = $derived.by(() => {
     const planning = session.options.mode?.current === "plan";
     const purpose = session.busy ? "Steer the agent while it works" : planning ? "Ask for a plan" : "Ask for a change";
@@ -132,12 +134,6 @@
     );
   }
 
-  $effect(() => {
-    if (!field) return;
-    field.style.height = "";
-    if (draft.text && width) field.style.height = `${field.scrollHeight}px`;
-  });
-
   onMount(focus);
 
   // A dialog gives the focus back to its opener, which a restore or a rewind has removed.
@@ -160,24 +156,26 @@
   {#if draft.attachments.length > 0}
     {#await import("./Attachments.svelte") then { default: Attachments }}<Attachments {draft} ondone={focus} />{/await}
   {/if}
-  <textarea
-    rows="1"
-    aria-label="Prompt"
-    aria-autocomplete="list"
-    aria-describedby="{id}-note"
-    aria-controls={suggesting ? id : undefined}
-    aria-activedescendant={suggesting ? `${id}-${suggestions.chosen}` : undefined}
-    {placeholder}
-    bind:this={field}
-    bind:value={draft.text}
-    oninput={({ currentTarget }) => {
-      if (isOwnCommand(currentTarget.value)) suggestions.close();
-      else suggestions.update(currentTarget.value, currentTarget.selectionStart, session.commands);
-    }}
-    onblur={() => suggestions.close()}
-    onpointerdown={() => suggestions.close()}
-    onpaste={pasted}
-    onkeydown={pressed}></textarea>
+  <div class="sized" data-text={draft.text.slice(0, MOST_SIZED)}>
+    <textarea
+      rows="1"
+      aria-label="Prompt"
+      aria-autocomplete="list"
+      aria-describedby="{id}-note"
+      aria-controls={suggesting ? id : undefined}
+      aria-activedescendant={suggesting ? `${id}-${suggestions.chosen}` : undefined}
+      {placeholder}
+      bind:this={field}
+      bind:value={draft.text}
+      oninput={({ currentTarget }) => {
+        if (isOwnCommand(currentTarget.value)) suggestions.close();
+        else suggestions.update(currentTarget.value, currentTarget.selectionStart, session.commands);
+      }}
+      onblur={() => suggestions.close()}
+      onpointerdown={() => suggestions.close()}
+      onpaste={pasted}
+      onkeydown={pressed}></textarea>
+  </div>
   <p class="detail" id="{id}-note" aria-live="polite">
     {#if runs}Runs in your shell, with your rights. The agent reads the output with your next prompt.
     {:else if !draft.saved}This draft is too long to be kept if you quit.{/if}
@@ -226,18 +224,38 @@
     border-color: var(--accent);
   }
 
-  .runs textarea {
+  .runs .sized {
     font-family: var(--mono);
     font-variant-ligatures: none;
   }
 
-  textarea {
-    display: block;
-    width: 100%;
-    max-height: 28vh;
-    padding: var(--s3) var(--s3) var(--s1);
-    outline: none;
+  .sized {
+    position: relative;
     font-size: var(--size-prose);
+  }
+
+  /* An unseen copy gives the field its height. Measuring the field itself would move the timeline at every key. */
+  .sized::after {
+    display: block;
+    max-height: 28vh;
+    overflow: hidden;
+    overflow-wrap: break-word;
+    white-space: pre-wrap;
+    visibility: hidden;
+    content: attr(data-text) " ";
+  }
+
+  .sized::after,
+  textarea {
+    padding: var(--s3) var(--s3) var(--s1);
+  }
+
+  textarea {
+    position: absolute;
+    width: 100%;
+    height: 100%;
+    outline: none;
+    font: inherit;
     resize: none;
   }
 
