@@ -15,6 +15,11 @@ use crate::{wait_for, wait_until};
 
 const FINDERS: &str = include_str!("finders.js");
 const ACCESS: &str = include_str!("access.js");
+/// What acts on the press may be gone before the release.
+const WATCH_CLICK: &str = "const [control] = arguments, seen = new Set();
+    for (const type of ['pointerdown', 'click']) control.addEventListener(type, () => seen.add(type), { once: true });
+    window.wasClicked = () =>
+        seen.has('click') || (seen.has('pointerdown') && !control.isConnected) || control.matches('option');";
 const AXE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../ui/node_modules/axe-core/axe.min.js");
 
 pub struct Page {
@@ -122,7 +127,11 @@ impl Part<'_> {
     #[track_caller]
     pub fn click(self, name: &str) -> Self {
         wait_for(&format!("a click on {name:?} in {}", self.selector), || {
-            self.page.attempt(self.control(name)?.click())
+            let control = self.control(name)?;
+            self.page.evaluate(WATCH_CLICK, vec![json!(control)]);
+            self.page.attempt(control.click())?;
+            // It may have moved, or been disabled, between the driver's aim and its click.
+            (self.page.evaluate("return wasClicked()", vec![]) != false).then_some(())
         });
         self
     }

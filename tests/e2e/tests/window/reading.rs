@@ -113,7 +113,8 @@ fn find_reaches_every_match_in_the_session_loaded_or_not() {
 
         // A result of the search over all sessions leads to its entry.
         desktop.press("Belay", &["ctrl+k"]);
-        app.part(DIALOG).fill("Words to find", "33. answer").click("The agent:");
+        app.part(DIALOG).fill("Words to find", "33. answer").shows("Answer 133. The agent: Answer 33. Found in 1");
+        app.part(DIALOG).click("The agent:");
         app.part(CONVERSATION).shows("Checkpoint 33");
         wait_until("the result to be marked", || current_match(&app).ends_with("in Answer 33."));
     });
