@@ -7,6 +7,10 @@ use crate::entry::{Compacted, Entry, Saved};
 use crate::session::spend_of;
 use crate::{CallView, Update};
 
+pub fn replay(path: &[Saved]) -> Vec<Update> {
+    path.iter().flat_map(|saved| updates(saved, true)).collect()
+}
+
 /// A reply's text is left out unless `replayed`, since a live one has been streamed.
 pub fn updates(saved: &Saved, replayed: bool) -> Vec<Update> {
     let mut updates = content(saved, replayed);

@@ -78,9 +78,20 @@ impl Journal {
     /// Makes all that is saved survive a power cut too. Slow, but holds up no other call.
     pub fn sync(&self) -> Result<()> {
         // SQLite keeps no lock on the log, so closing a second handle to it releases none.
-        let path = self.folder.join("journal.db-wal");
-        let synced = OpenOptions::new().write(true).open(&path).and_then(|log| log.sync_data());
-        synced.map_err(|cause| Error::File { path, cause })
+        let synced = OpenOptions::new().write(true).open(self.log()).and_then(|log| log.sync_data());
+        synced.map_err(|cause| Error::File { path: self.log(), cause })
+    }
+
+    /// The first write to an empty log waits for the disk twice. This makes that write, so that no prompt has to.
+    pub fn begin_log(&self) -> Result<()> {
+        if self.log().metadata().is_ok_and(|log| log.len() > 0) {
+            return Ok(());
+        }
+        schema::restate_format(&mut self.database.lock())
+    }
+
+    fn log(&self) -> PathBuf {
+        self.folder.join("journal.db-wal")
     }
 }
 

@@ -83,6 +83,13 @@ fn create(database: &mut Connection) -> Result<()> {
     Ok(transaction.commit()?)
 }
 
+/// A write that changes nothing.
+pub fn restate_format(database: &mut Connection) -> Result<()> {
+    let transaction = database.transaction()?;
+    transaction.pragma_update(None, "user_version", format(&transaction)?)?;
+    Ok(transaction.commit()?)
+}
+
 fn format(database: &Connection) -> Result<u32> {
     Ok(database.pragma_query_value(None, "user_version", |row| row.get(0))?)
 }

@@ -29,9 +29,14 @@ impl Session {
         }
         self.compaction_settings();
         if !(with_history && client.takes_pages() && self.show_unread(&client)?) {
+            let whole = with_history && !client.takes_pages();
+            let read = if whole { self.first_reading()? } else { None };
             self.read_journal().await?;
             let mut state = self.state();
-            self.replay(&state, client.as_ref(), with_history)?;
+            match read.filter(|(head, _)| *head == state.conversation.head) {
+                Some((_, history)) => self.replay_with(&state, client.as_ref(), Some(history)),
+                None => self.replay(&state, client.as_ref(), with_history)?,
+            }
             state.add(client.clone());
         }
         self.asking.welcome();
@@ -82,6 +87,9 @@ impl Session {
             }
         }
         self.measure_window();
+        let services = self.services.clone();
+        // A journal that cannot be written says so when there is something to save.
+        tokio::task::spawn_blocking(move || services.journal.begin_log().ok());
         Ok(())
     }
 
@@ -159,17 +167,24 @@ impl Session {
     }
 
     pub(super) fn replay(&self, state: &State, client: &dyn Client, with_history: bool) -> Result<()> {
-        let send = |update: &Update| client.update(&self.id, update);
-        if with_history {
-            let head = state.conversation.head;
-            if client.takes_pages() {
+        let head = state.conversation.head;
+        let history = match (with_history, client.takes_pages()) {
+            (false, _) => None,
+            (true, true) => {
                 let page = self.page_up_to(head)?;
-                [Event::Reset, Event::Page(page.start)].map(Update::Event).iter().chain(&page.updates).for_each(send);
-            } else {
-                let path = self.services.journal.path(&self.id, head)?;
-                send(&Update::Event(Event::Reset));
-                path.iter().flat_map(|saved| timeline::updates(saved, true)).for_each(|update| send(&update));
+                Some([Update::Event(Event::Page(page.start))].into_iter().chain(page.updates).collect())
             }
+            (true, false) => Some(timeline::replay(&self.services.journal.path(&self.id, head)?)),
+        };
+        self.replay_with(state, client, history);
+        Ok(())
+    }
+
+    fn replay_with(&self, state: &State, client: &dyn Client, history: Option<Vec<Update>>) {
+        let send = |update: &Update| client.update(&self.id, update);
+        if let Some(history) = history {
+            send(&Update::Event(Event::Reset));
+            history.into_iter().for_each(|update| send(&update));
             state.unsaved.iter().for_each(send);
             send(&Update::Event(Event::Replayed));
         }
@@ -187,7 +202,6 @@ impl Session {
             send(&Update::Event(Event::RuleProblems { problems: state.rule_problems.clone() }));
         }
         send(&self.status_update(state));
-        Ok(())
     }
 
     fn status_update(&self, state: &State) -> Update {

@@ -6,9 +6,9 @@ use belay_journal::{EntryId, Journal, SessionLock};
 use belay_protocol::FailureCode;
 use tokio::sync::OwnedMutexGuard;
 
-use super::Session;
-use crate::entry::Entry;
-use crate::{Error, Result, timeline};
+use super::{Session, State};
+use crate::entry::{Entry, Saved};
+use crate::{Error, Result, Update, timeline};
 
 /// Proves that nothing else, in any process, is adding to this session.
 pub(crate) struct Driving {
@@ -79,10 +79,29 @@ impl Session {
         }
         // The first reading moves nothing: there is no history yet that a client could have been shown.
         let watching = if state.conversation.head == 0 { Vec::new() } else { state.clients.clone() };
-        state.conversation = self.services.journal.path(&self.id, head)?.into_iter().collect();
-        state.unsaved.clear();
-        state.unmended = true;
+        state.follow(self.services.journal.path(&self.id, head)?);
         watching.iter().try_for_each(|client| self.replay(&state, client.as_ref(), client.can_reset()))
+    }
+
+    /// Catches up if nothing has been read yet, and returns the head and its timeline from that same reading.
+    pub(super) fn first_reading(&self) -> Result<Option<(EntryId, Vec<Update>)>> {
+        let mut state = self.state();
+        let head = self.services.journal.head(&self.id)?;
+        if state.conversation.head != 0 || head == 0 {
+            return Ok(None);
+        }
+        let path = self.services.journal.path(&self.id, head)?;
+        let history = timeline::replay(&path);
+        state.follow(path);
+        Ok(Some((head, history)))
+    }
+}
+
+impl State {
+    fn follow(&mut self, path: Vec<Saved>) {
+        self.conversation = path.into_iter().collect();
+        self.unsaved.clear();
+        self.unmended = true;
     }
 }
 
