@@ -114,7 +114,8 @@ fn a_task_that_ends_badly_without_saying_so_is_not_ticked() {
     world.put("tick.sh", format!("echo '- [x] 1. a' > {TASKS}"));
     let ticks_itself = vec![shell("sh tick.sh"), Reply::text("TASK FAILED")];
     let endings = [vec![shell("exit 1"), Reply::text("Hm.")], vec![Reply::empty()], vec![Reply::error(400, "No")]];
-    for ending in endings.into_iter().chain([ticks_itself]) {
+    let words = ["Tests fail. TASK FAILED: x", "**Status:** TASK FAILED", "❌ Task failed: x", "I cannot. Which one?"];
+    for ending in endings.into_iter().chain([ticks_itself]).chain(words.map(|said| vec![Reply::text(said)])) {
         world.script(ending);
         world.prompt("/spec run").unwrap_err();
         assert_eq!(world.boxes(), " ");
@@ -122,6 +123,18 @@ fn a_task_that_ends_badly_without_saying_so_is_not_ticked() {
     world.script([shell("exit 1"), done()]);
     world.prompt("/spec run").unwrap();
     assert_eq!(world.boxes(), "x");
+}
+
+#[test]
+fn a_finished_task_keeps_its_undo_when_its_title_is_corrected_but_not_when_it_is_replaced() {
+    let mut world = World::new().with_tasks("- [ ] 1. Add teh cache\n- [ ] 2. Wire it\n");
+    world.script([write("cache.rs", "c"), done(), done()]);
+    world.prompt("/spec run").unwrap();
+    world.user_writes(TASKS, "- [x] 1. Add the cache\n- [x] 2. Publish\n");
+    assert_eq!(world.task(1)["run"], Value::Null);
+    let corrected = json!({"toolCallId": world.task(0)["run"]["toolCallId"]});
+    world.apply(corrected);
+    assert_eq!((world.has("cache.rs"), &*world.boxes()), (false, " x"));
 }
 
 #[test]

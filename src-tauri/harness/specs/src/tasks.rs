@@ -124,9 +124,14 @@ impl Tasks {
             .or_else(|| started(&|task| task.number.as_deref() == number))
     }
 
-    /// A task that has run, and may have been renumbered since.
+    /// A task that has run, and may have been renumbered or slightly reworded since.
     pub fn find_run(&self, id: &str) -> Option<usize> {
-        self.find_started(id).or_else(|| self.find(id))
+        /// The share of pairs of letters that a title keeps when a word or two are corrected.
+        const ALIKE: f64 = 0.6;
+        let (number, title) = numbered(id);
+        let is_reworded =
+            |task: &Task| task.number.as_deref() == number && strsim::sorensen_dice(&task.title, &title) >= ALIKE;
+        self.find_started(id).or_else(|| self.find(id)).or_else(|| number.and_then(|_| self.only(is_reworded)))
     }
 
     /// The task and all that are under it.

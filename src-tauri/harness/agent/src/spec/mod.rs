@@ -10,6 +10,7 @@ mod run;
 mod sessions;
 mod task;
 mod trail;
+mod verdict;
 mod view;
 
 use belay_protocol::{Mode, SpecWork};

@@ -1,13 +1,13 @@
 //! One task: a subagent with a fresh context, between its hooks. Its box is ticked only if it succeeds.
 
 use belay_config::kiro::{HookAction, Trigger};
-use belay_models::Message;
 use belay_protocol::{CallMeta, Halt, SpecStep};
 use belay_specs::{Document, Mark, Spellings, Task, Tasks};
 use serde_json::json;
 
 use super::files::Files;
 use super::live::Claim;
+use super::verdict::verdict;
 use crate::entry::{CallResult, Entry};
 use crate::equipment::Role;
 use crate::gate::{self, About, Fence};
@@ -15,8 +15,6 @@ use crate::restore::TaskLabel;
 use crate::session::Driving;
 use crate::{CallKind, CallState, CallView, Result, Turn, blocking, wording};
 
-const DONE: &str = "TASK DONE";
-const FAILED: &str = "TASK FAILED";
 const MOST_DOCUMENT_BYTES: usize = 80_000;
 const MOST_PROBLEM_BYTES: usize = 600;
 
@@ -172,26 +170,6 @@ impl Turn {
 fn count_waiting(tasks: &Tasks) -> usize {
     let waits = |&(index, task): &(usize, &Task)| task.leaf && task.mark != Mark::InProgress && !tasks.is_done(index);
     tasks.list.iter().enumerate().filter(waits).count()
-}
-
-/// An agent that stops on a failed call has to say that it meant to.
-fn verdict(messages: &[Message]) -> Outcome {
-    let said = if let Some(Message::Assistant(reply)) = messages.last() { reply.text.trim() } else { "" };
-    let bare = |line: &str| line.trim_start_matches(['*', '_', '`', '#', ' ']).to_owned();
-    let says = |sign: &str| said.lines().any(|line| bare(line).starts_with(sign));
-    let report = said.lines().map(|line| {
-        let rest = [DONE, FAILED].iter().find_map(|sign| bare(line).strip_prefix(sign).map(str::to_owned));
-        rest.map_or_else(|| line.to_owned(), |rest| rest.trim_start_matches(['*', '_', '`', ':', '.', ' ']).to_owned())
-    });
-    let report = report.collect::<Vec<_>>().join("\n").trim().to_owned();
-    let last_failed = matches!(messages, [.., Message::ToolResult { is_error: true, .. }, _]);
-    match (says(FAILED), says(DONE)) {
-        (true, _) if report.is_empty() => Err("The agent gave it up.".to_owned()),
-        (true, _) => Err(report),
-        (false, false) if said.is_empty() => Err("The agent ended without a report.".to_owned()),
-        (false, false) if last_failed => Err(format!("The agent's last call failed, and it then said: {report}")),
-        _ => Ok(report),
-    }
 }
 
 /// The documents come first and the task last, so that one task's prompt is cached for the next.
