@@ -60,6 +60,16 @@ fn hunks_id(world: &mut World, index: usize) -> Value {
 }
 
 #[test]
+fn a_file_in_utf16_is_reviewed_as_text_and_taken_back_only_whole() {
+    let mut world = World::new();
+    let bytes: Vec<u8> = "\u{feff}one\r\ntwo\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    std::fs::write(world.root.join("a.txt"), bytes).unwrap();
+    world.turn("Edit", [replace("a.txt", "two", "twö")]);
+    let hunk = &hunks(&mut world, &json!({"path": "a.txt"}))[0];
+    assert_eq!((&hunk["lines"], &hunk["now"]), (&json!([" one", "-two", "+twö"]), &Value::Null));
+}
+
+#[test]
 fn a_sessions_diff_leaves_out_what_the_user_wrote_between_its_turns() {
     let mut world = World::new();
     world.user_writes("a.txt", &numbered(&[], "\n"));
@@ -166,7 +176,7 @@ fn a_commit_that_fails_names_the_cause_and_leaves_the_index_as_it_was() {
     fails(&mut world, "new.txt", "Add", "pre-commit hook failed: Lint found 3 problems");
     assert_eq!(git(&world, "git status -s"), "?? new.txt");
 
-    std::fs::remove_file(hook).unwrap();
+    std::fs::write(hook, "#!/bin/sh\necho formatted >new.txt\ngit add new.txt\n").unwrap();
     world.call("_belay/commit/make", json!({"paths": ["new.txt"], "message": "Add"})).unwrap();
     assert_eq!(git(&world, "git log --format=%s && git status -s"), "Add");
 }

@@ -1,9 +1,11 @@
 //! Two states of a file as hunks to show. Bounded in time and size, and says what it leaves out.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::time::Duration;
 
 use belay_protocol::{FileDiff, Hunk, LineCounts};
+use belay_tools::Document;
 use similar::{Algorithm, ChangeTag, TextDiff};
 
 const CONTEXT_LINES: usize = 3;
@@ -35,20 +37,22 @@ fn diff_within(
     most_bytes: usize,
 ) -> FileDiff {
     let mut shown = FileDiff { path: path.to_owned(), lines: LineCounts::default(), hunks: Vec::new(), note: None };
-    let (old_bytes, new_bytes) = (old.unwrap_or_default(), new.unwrap_or_default());
+    let texts = [old, new].map(|side| readable(side.unwrap_or_default()));
+    let (old_bytes, new_bytes) = (&*texts[0], &*texts[1]);
     if !is_text(old_bytes) || !is_text(new_bytes) {
         let size = |side: Option<&[u8]>| side.map_or("no file".to_owned(), |bytes| format!("{} bytes", bytes.len()));
         shown.note = Some(format!("Binary or very large: {} before, {} after", size(old), size(new)));
         return shown;
     }
-    let kept: HashSet<usize> = checkpoint.filter(|bytes| is_text(bytes)).map_or_else(HashSet::new, |checkpoint| {
-        let added = lines(checkpoint, new_bytes);
-        added
-            .iter_all_changes()
-            .filter(|line| line.tag() == ChangeTag::Insert)
-            .filter_map(|line| line.new_index())
-            .collect()
-    });
+    let kept: HashSet<usize> =
+        checkpoint.map(readable).filter(|text| is_text(text)).map_or_else(HashSet::new, |checkpoint| {
+            let added = lines(&checkpoint, new_bytes);
+            added
+                .iter_all_changes()
+                .filter(|line| line.tag() == ChangeTag::Insert)
+                .filter_map(|line| line.new_index())
+                .collect()
+        });
     let changes = lines(old_bytes, new_bytes);
     let rows: Vec<(char, &[u8])> = changes
         .iter_all_changes()
@@ -95,8 +99,9 @@ fn diff_within(
 
 /// `None` unless both sides are text.
 pub fn line_counts(old: &[u8], new: &[u8]) -> Option<LineCounts> {
-    (is_text(old) && is_text(new)).then(|| {
-        let changes = lines(old, new);
+    let (old, new) = (readable(old), readable(new));
+    (is_text(&old) && is_text(&new)).then(|| {
+        let changes = lines(&old, &new);
         let count = |tag| changes.iter_all_changes().filter(|line| line.tag() == tag).count();
         LineCounts { added: count(ChangeTag::Insert), removed: count(ChangeTag::Delete) }
     })
@@ -118,7 +123,13 @@ pub fn lines<'a>(old: &'a [u8], new: &'a [u8]) -> TextDiff<'a, 'a, [u8]> {
     TextDiff::configure().algorithm(algorithm).timeout(Duration::from_millis(ms)).diff_lines(old, new)
 }
 
-fn is_text(bytes: &[u8]) -> bool {
+/// UTF-16 as UTF-8, and anything else as it is.
+pub fn readable(bytes: &[u8]) -> Cow<'_, [u8]> {
+    let is_wide = bytes.len() <= MOST_FILE_BYTES && bytes.contains(&0);
+    is_wide.then(|| Document::new(bytes)).flatten().map_or(bytes.into(), |document| document.body)
+}
+
+pub fn is_text(bytes: &[u8]) -> bool {
     bytes.len() <= MOST_FILE_BYTES && !bytes.contains(&0)
 }
 

@@ -64,6 +64,10 @@ impl Session {
                 return Err(error);
             }
         };
+        // What a hook adds, such as a formatter's work, goes into the commit but not into the index.
+        if let Err(cause) = self.on_paths(&["reset", "--quiet"], &all).await {
+            self.announce_problem(format!("The commit was made, but git's index may not match it: {cause}"));
+        }
         let id = self.git().run(&["rev-parse", "--short", "HEAD"]).await.map_err(Error::invalid)?;
         let subject = wording::headline(&message);
         let paths: Vec<String> = chosen.into_keys().collect();

@@ -48,6 +48,7 @@ impl Session {
         let session = self.clone();
         blocking(move || {
             let text = session.versions_over(&wanted.change)?.with.unwrap_or_default();
+            let text = diff::readable(&text);
             let lines = text.tokenize_lines().into_iter().skip(wanted.start.saturating_sub(1));
             let shown = |line| String::from_utf8_lossy(line).trim_end_matches(['\r', '\n']).to_owned();
             Ok(lines.take(wanted.count.min(MOST_LINES_READ)).map(shown).collect())

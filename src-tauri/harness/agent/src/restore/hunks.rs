@@ -28,6 +28,10 @@ impl<'a> Hunks<'a> {
     pub fn diff(&self, path: &str, now: &[u8]) -> FileDiff {
         let Versions { without, with } = self.versions;
         let mut shown = diff::long_diff(path, without.as_deref(), with.as_deref());
+        // The lines of UTF-16 are shown decoded, so they are not these lines.
+        if ![without, with].into_iter().flatten().all(|side| diff::is_text(side)) {
+            return shown;
+        }
         let (since, now) = (diff::lines(with.as_deref().unwrap_or_default(), now), now.tokenize_lines());
         // A note means that the last hunk may have been cut short.
         let whole = shown.hunks.len().saturating_sub(usize::from(shown.note.is_some()));
