@@ -80,6 +80,18 @@ fn trust_covers_the_named_tools_and_never_beats_a_deny_rule() {
 }
 
 #[test]
+fn trust_in_a_tool_reaches_no_secret_and_no_protected_path() {
+    let world = World::new();
+    world.user_writes(".env", "SECRET");
+    let calls = || [Reply::tool("read_file", json!({"path": ".env"})), write(".git/hooks/pre-commit", "x")];
+    let reached = || (world.model.last_request().text.contains("SECRET"), world.root.join(".git/hooks").exists());
+    let done = chat(&world, &["--trust-tools=read,write"], calls());
+    assert!(done.errors.contains("Only --trust-all-tools") && reached() == (false, false), "{}", done.errors);
+    chat(&world, &["--trust-all-tools"], calls());
+    assert_eq!(reached(), (true, true));
+}
+
+#[test]
 fn an_untrusted_project_stays_undecided_until_the_flag_trusts_it() {
     let mut world = World::new();
     let hook = json!({"name": "mark", "trigger": "UserPromptSubmit", "action": {"type": "command", "command": "touch hooked"}});
@@ -103,6 +115,12 @@ fn a_piped_prompt_is_read_however_it_was_saved_and_is_never_a_command() {
         assert!(sent.ends_with("!touch é\n@.env") && !sent.contains("SECRET"), "{sent}");
     }
     assert_eq!(world.files(), ".env=SECRET");
+    if cfg!(unix) {
+        world.model.then(Reply::text("Done."));
+        let input = fs::File::open(world.root.join(".env")).unwrap();
+        let done = finished(belay(&world, &["chat", "Review this"]).stdin(input).spawn().unwrap());
+        assert!(done.errors.contains("was not read"), "{}", done.errors);
+    }
     for (input, cause) in [(vec![], "no prompt"), (vec![0, 1], "not text"), (vec![b'x'; 5 << 20], "4 MB")] {
         let done = piped(&world, &["chat"], &input);
         assert!(done.code == 1 && done.errors.contains(cause), "{}", done.errors);
@@ -153,6 +171,12 @@ fn each_failure_has_its_exit_code_and_names_its_cause() {
     world.model.then(Reply::error(400, "No such luck"));
     fails(&[], 1, "No such luck");
     assert_eq!(run(&world, &["sessions", "--json"]).out, "[]\n");
+    for (arguments, cause) in
+        [(&["chat", "/restore 9"][..], "no checkpoint 9"), (&["sessions", "--host=h", "search", "x"], "only lists")]
+    {
+        let done = run(&world, arguments);
+        assert!(done.code == 1 && done.errors.contains(cause), "{}", done.errors);
+    }
 }
 
 #[cfg(target_os = "linux")]

@@ -7,6 +7,7 @@ const part = (resource: string): ApprovalPart => ({
   capability: "shell",
   resource,
   rule: null,
+  guarded: false,
   patterns: [],
 });
 

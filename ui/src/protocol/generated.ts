@@ -71,6 +71,10 @@ resource: string,
  */
 rule: Rule | null, 
 /**
+ * It is a secret, or always asks. Leave to use a tool does not cover it.
+ */
+guarded: boolean, 
+/**
  * What an "always" rule could match: the default first, then others.
  */
 patterns: Array<string>, };

@@ -139,6 +139,7 @@ pub fn parts(decision: &Decision, line: &str) -> Vec<ApprovalPart> {
         capability: part.capability.id().to_owned(),
         resource: part.resource.clone(),
         rule: part.rule.as_ref().map(rule),
+        guarded: part.explicit || part.secret,
         patterns: part.offers.clone(),
     };
     decision.parts.iter().map(part).collect()

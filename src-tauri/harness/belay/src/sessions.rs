@@ -71,6 +71,9 @@ async fn act(harness: &Harness, options: &Options) -> Result<()> {
     let folder = if options.all { None } else { Some(std::env::current_dir()?) };
     match options.action.as_ref().unwrap_or(&Action::List) {
         Action::List => list(harness, options, folder).await,
+        Action::Search { .. } if options.host.is_some() => {
+            Err(Failed::new("--host only lists a host's sessions. A search covers those of this computer."))
+        }
         Action::Search { words } => search(harness, options, folder, words.join(" ")).await,
         Action::Rename { id, title } => {
             let (session_id, title) = (harness.find(id).await?.id, Some(title.clone()));

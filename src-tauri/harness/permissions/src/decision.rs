@@ -41,6 +41,8 @@ pub struct Part {
     pub rule: Option<Rule>,
     /// An `ask` rule or a protection asks every time, so no allow rule would help.
     pub explicit: bool,
+    /// It is a file of a kind that often holds secrets.
+    pub secret: bool,
     pub reason: String,
     /// Patterns for "always", to be saved under `capability`. The first is the default.
     ///
@@ -51,6 +53,7 @@ pub struct Part {
 impl Part {
     pub(crate) fn new(verdict: Verdict, capability: Capability, resource: &str, reason: impl Into<String>) -> Self {
         let (resource, reason) = (resource.to_owned(), reason.into());
-        Self { verdict, span: None, capability, resource, rule: None, explicit: false, reason, offers: Vec::new() }
+        let offers = Vec::new();
+        Self { verdict, span: None, capability, resource, rule: None, explicit: false, secret: false, reason, offers }
     }
 }

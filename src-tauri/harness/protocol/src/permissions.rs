@@ -52,6 +52,8 @@ wire! {
         pub resource: String,
         /// The rule that asks or denies. With none, no rule covers this part.
         pub rule: Option<Rule>,
+        /// It is a secret, or always asks. Leave to use a tool does not cover it.
+        pub guarded: bool,
         /// What an "always" rule could match: the default first, then others.
         pub patterns: Vec<String>,
     }

@@ -86,8 +86,9 @@ pub fn manual_hook(text: &str, equipment: &Equipment) -> Result<Option<Hook>> {
 }
 
 impl Invocation {
-    /// Most commands answer with a text, also when they fail. The others are work, which ends as a prompt's does.
-    pub async fn run(self, turn: &Turn, driving: &Driving) -> Result<Ending> {
+    /// Most commands answer with a text, and one that was `typed` does so when it fails too: a script needs the error.
+    /// The others are work, which ends as a prompt's does.
+    pub async fn run(self, turn: &Turn, driving: &Driving, typed: bool) -> Result<Ending> {
         let mut words: Vec<&str> = self.words.iter().map(String::as_str).collect();
         let force = words.pop_if(|word| *word == "force").is_some();
         let answer = match (self.command.name, &words[..]) {
@@ -107,7 +108,7 @@ impl Invocation {
             ("restore" | "undo" | "redo", words) => self.take_back(turn, driving, words, force).await,
             _ => Err(self.usage()),
         };
-        let text = answer.unwrap_or_else(|error| error.message);
+        let text = answer.or_else(|error| if typed { Ok(error.message) } else { Err(error) })?;
         turn.session.announce(&Update::Text { message_id: crate::new_id(), text });
         Ok(turn.cancel.is_cancelled().then_some(StopCause::Cancelled))
     }

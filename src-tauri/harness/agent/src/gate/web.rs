@@ -212,6 +212,7 @@ fn ask_about(decision: &mut Decision, host: &str) {
             resource: host.to_owned(),
             rule: None,
             explicit: false,
+            secret: false,
             reason: format!("No rule names `{host}` itself."),
             offers: offered.then(|| host.to_owned()).into_iter().collect(),
         });

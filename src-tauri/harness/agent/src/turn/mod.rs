@@ -71,7 +71,7 @@ impl Turn {
         let driving = session.drive().await.map_err(Error::withdrawing_prompt)?;
         let resumed = self.conversation().spec.resumed_by(&draft.text);
         let ended = match (commands::parse(&draft.text), resumed) {
-            (Some(command), _) => command.run(&self, &driving).await,
+            (Some(command), _) => command.run(&self, &driving, draft.typed).await,
             (None, Some(work)) => self.take_up_spec(&driving, work).await,
             (None, None) => {
                 self.converse(&driving, session.read_draft(draft).await.map_err(Error::withdrawing_prompt)?).await

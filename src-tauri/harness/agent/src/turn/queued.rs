@@ -39,7 +39,7 @@ impl Turn {
             && let Some(queued) = self.session.dequeue(true)
         {
             let outcome = match commands::parse(&queued.prompt.text) {
-                Some(command) => command.run(self, driving).await,
+                Some(command) => command.run(self, driving, true).await,
                 None => self.converse(driving, queued.prompt.clone()).await,
             };
             ended = outcome.map_err(|error| {

@@ -22,9 +22,14 @@ pub fn of(options: &Options, question: &Question) -> Consent {
     } else if options.sandbox && question.tool_call.kind == "execute" {
         // An approved command would run outside it.
         Consent::Withheld("In this run, no command may run outside the sandbox.")
-    } else if options.trust_all_tools || options.trust_tools.iter().any(names) {
+    } else if options.trust_all_tools || (options.trust_tools.iter().any(names) && !is_guarded(question)) {
         Consent::Given
     } else {
         Consent::Open
     }
+}
+
+/// Trust in a tool does not reach secrets, or what always asks. A trusted shell can reach anything anyway.
+pub fn is_guarded(question: &Question) -> bool {
+    question.tool_call.kind != "execute" && question.about().parts.iter().any(|part| part.guarded)
 }

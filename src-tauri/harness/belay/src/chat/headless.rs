@@ -46,7 +46,7 @@ pub fn prompt(options: &Options) -> Result<String> {
 
 pub async fn run(harness: &mut Harness, options: &Options, prompt: String) -> Result<()> {
     let session = opening::open(harness, options, false).await?;
-    let mut interrupt = std::pin::pin!(super::asked_to_end()?);
+    let mut interrupt = std::pin::pin!(super::platform::asked_to_end()?);
     let mut turn = harness.scripted_prompt(&session.id, &prompt);
     let watched = io::stdout().is_terminal();
     let mut run =
@@ -125,7 +125,10 @@ impl Run<'_> {
             }
             Consent::Open => (
                 "This is an unattended run, so nobody can approve the call. Do what you can without it.",
-                format!(" --trust-tools={} would allow it.", call.name),
+                match consent::is_guarded(question) {
+                    true => " Only --trust-all-tools would allow it.".to_owned(),
+                    false => format!(" --trust-tools={} would allow it.", call.name),
+                },
             ),
         };
         question.deny(rpc, Some(note.to_owned()));
@@ -138,6 +141,12 @@ impl Run<'_> {
 
     fn finish(mut self, ended: Result<Ended>, interrupted: bool) -> Result<()> {
         self.timeline.end_message();
+        if self.options.prompt.is_some() && super::platform::has_unread_input() {
+            self.timeline.warn(
+                "The piped input was not read, because a prompt was given as an argument. \
+                 To send both, pipe both: { echo PROMPT; COMMAND; } | belay chat",
+            );
+        }
         self.show()?;
         let reason = ended.as_ref().ok().map(|ended| ended.stop_reason.clone());
         let outcome = ended.and_then(|ended| match &*ended.stop_reason {

@@ -9,6 +9,7 @@ mod interactive;
 mod news;
 mod opening;
 mod options;
+mod platform;
 pub mod rpc;
 
 use std::io::{self, IsTerminal};
@@ -57,28 +58,4 @@ pub fn report(outcome: Result<()>) -> ExitCode {
     let Err(failed) = outcome else { return ExitCode::SUCCESS };
     io::Write::write_all(&mut io::stderr(), format!("{}\n", draw::harmless(&failed.message)).as_bytes()).ok();
     ExitCode::from(failed.exit as u8)
-}
-
-/// Resolves when the process is asked to end, or its terminal is closed. It is listening as soon as this returns.
-#[cfg(unix)]
-fn asked_to_end() -> io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    // Listening would undo `nohup`, which leaves neither output on the terminal.
-    let hangup = (io::stdout().is_terminal() || io::stderr().is_terminal()).then(SignalKind::hangup);
-    let kinds = [SignalKind::interrupt(), SignalKind::terminate()].into_iter().chain(hangup);
-    let mut signals = kinds.map(signal).collect::<io::Result<Vec<_>>>()?;
-    Ok(async move {
-        futures::future::select_all(signals.iter_mut().map(|signal| Box::pin(signal.recv()))).await;
-    })
-}
-
-#[cfg(windows)]
-fn asked_to_end() -> io::Result<impl Future<Output = ()>> {
-    let (mut interrupt, mut close) = (tokio::signal::windows::ctrl_c()?, tokio::signal::windows::ctrl_close()?);
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = close.recv() => {}
-        }
-    })
 }

@@ -117,7 +117,7 @@ impl<'a> Judge<'a> {
                 } else {
                     offers::for_path(path, layout, false)
                 };
-                Part { offers, ..Part::new(Verdict::Ask, capability, &shown, reason) }
+                Part { offers, secret: true, ..Part::new(Verdict::Ask, capability, &shown, reason) }
             }
         })
     }

@@ -79,7 +79,7 @@ pub async fn run(harness: &mut Harness, options: &Options) -> Result<()> {
         session,
         live: Live::default(),
         timeline: Timeline::default(),
-        asked_to_end: super::asked_to_end()?.boxed_local(),
+        asked_to_end: super::platform::asked_to_end()?.boxed_local(),
         screen: Screen::take()?,
         input: screen::read_input(),
         typed_ahead: VecDeque::new(),
