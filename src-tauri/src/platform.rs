@@ -1,5 +1,6 @@
 //! What the shell must do differently on each system.
 
+use tauri::WebviewWindow;
 use tokio::process::Command;
 
 /// Whether anything on this desktop shows tray icons: making one succeeds even where nothing does.
@@ -35,6 +36,29 @@ pub fn steady_caret() {
 
 #[cfg(not(target_os = "linux"))]
 pub fn steady_caret() {}
+
+/// GTK gives a shortcut to the menu, whose command would reach the page after the keys that follow it: what is typed
+/// right after Ctrl+F would miss the field. So the page goes first, and WebKit sends again a key that it did not use.
+#[cfg(target_os = "linux")]
+pub fn give_page_shortcuts_first(window: &WebviewWindow) -> tauri::Result<()> {
+    use gtk::gdk::ModifierType;
+    use gtk::glib::Propagation;
+    use gtk::prelude::{GtkWindowExt, WidgetExt};
+
+    window.gtk_window()?.connect_key_press_event(|window, key| {
+        if !key.state().contains(ModifierType::CONTROL_MASK) {
+            return Propagation::Proceed;
+        }
+        _ = window.propagate_key_event(key) || window.activate_key(key);
+        Propagation::Stop
+    });
+    Ok(())
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn give_page_shortcuts_first(_: &WebviewWindow) -> tauri::Result<()> {
+    Ok(())
+}
 
 /// Windows would open a console for a console program that a windowed one starts.
 #[cfg(windows)]

@@ -55,6 +55,7 @@ pub fn create(app: &AppHandle, data_folder: Option<PathBuf>, preferences: &Prefe
         builder = builder.data_directory(data_folder.join("webview"));
     }
     let window = builder.build()?;
+    platform::give_page_shortcuts_first(&window)?;
     paint(&window, window.theme()?)?;
     window.set_zoom(preferences.zoom_factor())?;
     window.show()

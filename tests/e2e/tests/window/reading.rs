@@ -89,8 +89,9 @@ fn find_reaches_every_match_in_the_session_loaded_or_not() {
     isolated(|desktop| {
         let model = ScriptedModel::start();
         let app = open_long_session(desktop, &model);
-        desktop.press("Belay", &["ctrl+f"]);
-        app.part(FIND).fill("Find in session", "no such words").shows("No matches");
+        desktop.press("Belay", &["--delay", "0", "ctrl+f", "z", "q"]);
+        app.part(FIND).shows("No matches");
+        assert_eq!(app.evaluate("return document.activeElement.value", vec![]), "zq");
         app.part(FIND).fill("Find in session", "needle").shows("1 of 4");
         wait_until("the newest match", || current_match(&app) == "Needle in Answer 149.");
         desktop.press("Belay", &["Return"]);
