@@ -106,6 +106,12 @@ fn undo_and_redo_of_a_middle_turn_show_in_the_changes() {
     assert_eq!(undone(&mut world), json!([[false, true, false], 2, "a.txt"]));
     world.apply(json!({"restoreId": undo["restoreId"]}));
     assert_eq!(undone(&mut world), json!([[false, false, false], 3, "a.txt"]));
+
+    world.turn("add", [write("b.txt", "b")]);
+    let [all, few] = [None, Some(1)].map(|most| world.call("_belay/changes/list", json!({"most": most})).unwrap());
+    assert_eq!([&few["files"], &few["turns"]], [&json!([all["files"][0]]), &json!([all["turns"][3]])]);
+    assert_eq!([&few["fileCount"], &few["turnsFrom"]], [&json!(2), &all["turns"][3]["checkpointId"]]);
+    assert_eq!(all["turnsFrom"], Value::Null);
 }
 
 #[test]

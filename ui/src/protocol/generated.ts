@@ -168,7 +168,11 @@ export type ChangedFiles = { files: Array<ChangedFile>, };
 /**
  * The net effect of a session on its files, restores included.
  */
-export type Changes = { files: Array<ChangedFile>, 
+export type Changes = { files: Array<ChangedFile>, fileCount: number, 
+/**
+ * Set if `most` left out the turns before this checkpoint.
+ */
+turnsFrom: string | null, 
 /**
  * The turns of the present conversation that changed files.
  */
@@ -177,6 +181,12 @@ turns: Array<TurnChanges>,
  * What the latest turn changed, unless it was undone.
  */
 lastTurn: Array<ChangedFile>, };
+
+export type ChangesQuery = { sessionId: string, 
+/**
+ * Lists no more than this many of the first files, and of the latest turns.
+ */
+most?: number, };
 
 /**
  * Names the changes of one call, one turn or, with neither, the session.
@@ -1612,7 +1622,7 @@ export type WorktreeSummary = { folder: string, branch: string, };
 export type Written = { text: string, attachments: Array<Enclosure>, };
 
 export interface Methods {
-  "_belay/changes/list": { params: SessionRef; result: Changes };
+  "_belay/changes/list": { params: ChangesQuery; result: Changes };
   "_belay/changes/files": { params: ChangesRef; result: ChangedFiles };
   "_belay/changes/diff": { params: ChangeRef; result: FileDiff };
   "_belay/changes/lines": { params: LinesRef; result: Lines };

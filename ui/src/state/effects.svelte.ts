@@ -4,6 +4,9 @@ import type { Host } from "../host/host";
 import { call, messageOf } from "../protocol/client";
 import type { Changes, Job, TurnChanges } from "../protocol/generated";
 
+/** The files and turns to ask for after each change. The harness counts the lines of no more files than this. */
+const MOST = 200;
+
 export class Effects {
   changes = $state.raw<Changes | null>(null);
   problem = $state<string | null>(null);
@@ -12,6 +15,7 @@ export class Effects {
   jobs = $state.raw<Job[]>([]);
   jobsStale = $state(false);
   #asking = $state(false);
+  #most: number | undefined = MOST;
   readonly #turns = $derived(Object.fromEntries(this.changes?.turns.map((turn) => [turn.checkpointId, turn]) ?? []));
 
   constructor(
@@ -19,7 +23,13 @@ export class Effects {
     private readonly sessionId: string,
   ) {}
 
+  /** An early turn of a long session is known a moment after it is first wanted. */
   turn(checkpointId: string): TurnChanges | undefined {
+    if (this.#most && Number(checkpointId) < Number(this.changes?.turnsFrom ?? 0)) {
+      this.#most = undefined;
+      // State may not change while it is being drawn.
+      queueMicrotask(() => (this.stale = true));
+    }
     return this.#turns[checkpointId];
   }
 
@@ -29,7 +39,7 @@ export class Effects {
     this.stale = false;
     this.#asking = true;
     try {
-      this.changes = await call(this.host, "_belay/changes/list", { sessionId: this.sessionId });
+      this.changes = await call(this.host, "_belay/changes/list", { sessionId: this.sessionId, most: this.#most });
       this.problem = null;
     } catch (error) {
       this.problem = messageOf(error);

@@ -6,7 +6,7 @@ pub use self::commit::*;
 use crate::*;
 
 methods! {
-    ListChanges = "_belay/changes/list": SessionRef => Changes;
+    ListChanges = "_belay/changes/list": ChangesQuery => Changes;
     ListChangedFiles = "_belay/changes/files": ChangesRef => ChangedFiles;
     DiffChange = "_belay/changes/diff": ChangeRef => FileDiff;
     /// The unchanged lines between hunks.
@@ -81,9 +81,19 @@ wire! {
         TakenBack,
     }
 
+    #[ts(optional_fields)]
+    pub struct ChangesQuery {
+        pub session_id: String,
+        /// Lists no more than this many of the first files, and of the latest turns.
+        pub most: Option<usize>,
+    }
+
     /// The net effect of a session on its files, restores included.
     pub struct Changes {
         pub files: Vec<ChangedFile>,
+        pub file_count: usize,
+        /// Set if `most` left out the turns before this checkpoint.
+        pub turns_from: Option<String>,
         /// The turns of the present conversation that changed files.
         pub turns: Vec<TurnChanges>,
         /// What the latest turn changed, unless it was undone.

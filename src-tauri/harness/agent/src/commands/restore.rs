@@ -29,7 +29,7 @@ impl Invocation {
             ("restore", [number, "conversation"]) => at(numbered(session, number)?, Scope::Conversation),
             ("undo", [number]) => at(numbered(session, number)?, Scope::Turn),
             ("undo", []) => {
-                let last = session.changes().await?.turns.into_iter().rfind(|turn| force || !turn.undone);
+                let last = session.changes(None).await?.turns.into_iter().rfind(|turn| force || !turn.undone);
                 at(last.ok_or_else(|| Error::invalid("No turn has changes to take back."))?.checkpoint_id, Scope::Turn)
             }
             ("redo", [id]) => redo((*id).to_owned()),

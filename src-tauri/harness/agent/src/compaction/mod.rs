@@ -202,7 +202,7 @@ async fn compact(turn: &Turn, driving: &Driving, model: &Picked, window: u64) ->
         notes.map_err(|error| Error { message: format!("The conversation was not compacted. {error}"), ..error })?;
     // The list is a help to the model, and no reason to lose the summary.
     handover.files = session
-        .changes()
+        .changes(None)
         .await
         .map(|changes| changes.files.into_iter().map(|file| file.path).collect())
         .unwrap_or_default();

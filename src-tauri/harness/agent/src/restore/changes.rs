@@ -17,9 +17,9 @@ const MOST_FILES_COUNTED: usize = 200;
 const MOST_LINES_READ: usize = 1000;
 
 impl Session {
-    pub async fn changes(self: &Arc<Self>) -> Result<Changes> {
+    pub async fn changes(self: &Arc<Self>, most: Option<usize>) -> Result<Changes> {
         let session = self.clone();
-        blocking(move || session.read_changes()).await
+        blocking(move || session.read_changes(most.unwrap_or(usize::MAX))).await
     }
 
     pub async fn changes_over(self: &Arc<Self>, wanted: ChangesRef) -> Result<Vec<ChangedFile>> {
@@ -86,7 +86,7 @@ impl Session {
         })))
     }
 
-    fn read_changes(&self) -> Result<Changes> {
+    fn read_changes(&self, most: usize) -> Result<Changes> {
         self.catch_up()?;
         let checkpoints: Vec<EntryId> = self.state().conversation.turns.iter().map(|turn| turn.checkpoint).collect();
         let log = self.log()?;
@@ -94,9 +94,13 @@ impl Session {
         let mut by_turn: HashMap<Option<EntryId>, Vec<&Logged>> = HashMap::new();
         log.0.iter().for_each(|set| by_turn.entry(set.label.turn).or_default().push(set));
 
-        let (mut turns, mut last_turn) = (Vec::new(), Vec::new());
-        for checkpoint in &checkpoints {
+        let (mut turns, mut last_turn, mut turns_from) = (Vec::new(), Vec::new(), None);
+        for checkpoint in checkpoints.iter().rev() {
             let Some(sets) = by_turn.remove(&Some(*checkpoint)) else { continue };
+            if turns.len() == most {
+                turns_from = turns.last().map(|oldest: &TurnChanges| oldest.checkpoint_id.clone());
+                break;
+            }
             let (undone, expired) =
                 (sets.iter().all(|set| reverted.contains(&set.id)), sets.iter().any(|set| set.expired));
             let sets = ids(sets);
@@ -108,7 +112,11 @@ impl Session {
                 last_turn = self.changed_files(&sets, &log)?;
             }
         }
-        Ok(Changes { files: self.changed_files(&ids(&log.0), &log)?, turns, last_turn })
+        turns.reverse();
+        let mut files = self.changed_files(&ids(&log.0), &log)?;
+        let file_count = files.len();
+        files.truncate(most);
+        Ok(Changes { files, file_count, turns, turns_from, last_turn })
     }
 
     fn changed_files(&self, sets: &[ChangeSetId], log: &Log) -> Result<Vec<ChangedFile>> {

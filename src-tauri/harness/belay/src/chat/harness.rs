@@ -162,6 +162,10 @@ impl Opened {
         belay_protocol::SessionRef { session_id: self.id.clone() }
     }
 
+    pub fn all_changes(&self) -> belay_protocol::ChangesQuery {
+        belay_protocol::ChangesQuery { session_id: self.id.clone(), most: None }
+    }
+
     /// It is on another computer, and goes on without this client.
     pub fn is_remote(&self) -> bool {
         is_remote(&self.id)

@@ -14,7 +14,7 @@ super::routes! {
         link.session(&request.session_id)?.restore(request).await?
     },
     RewindSession(wanted) => link.session(&wanted.session_id)?.rewind(wanted.checkpoint_id).await?,
-    ListChanges(wanted) => link.session(&wanted.session_id)?.changes().await?,
+    ListChanges(wanted) => link.session(&wanted.session_id)?.changes(wanted.most).await?,
     DiffChange(wanted) => link.session(&wanted.session_id)?.change_diff(wanted).await?,
     ListChangedFiles(wanted) => ChangedFiles { files: link.session(&wanted.session_id)?.changes_over(wanted).await? },
     ReadChangedFile(wanted) => Lines { lines: link.session(&wanted.change.session_id)?.change_lines(wanted).await? },

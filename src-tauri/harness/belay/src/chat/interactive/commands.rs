@@ -183,7 +183,7 @@ impl Chat<'_> {
     }
 
     async fn changes(&mut self) -> Result<()> {
-        let files = self.wait(self.harness.rpc.call::<ListChanges>(self.session.named())).await?.files;
+        let files = self.wait(self.harness.rpc.call::<ListChanges>(self.session.all_changes())).await?.files;
         if files.is_empty() {
             self.timeline.note("This session has changed no files.");
             return Ok(());

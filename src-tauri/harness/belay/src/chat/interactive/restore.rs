@@ -47,7 +47,7 @@ impl Chat<'_> {
     pub(super) async fn undo(&mut self, number: &str) -> Result<()> {
         let mut number = number.to_owned();
         if number.is_empty() {
-            let turns = self.wait(self.harness.rpc.call::<ListChanges>(self.session.named())).await?.turns;
+            let turns = self.wait(self.harness.rpc.call::<ListChanges>(self.session.all_changes())).await?.turns;
             let all = self.wait(self.harness.rpc.call::<ListCheckpoints>(self.session.named())).await?.checkpoints;
             let last = turns.iter().rfind(|turn| !turn.undone);
             let place = last.and_then(|last| all.iter().position(|checkpoint| checkpoint.id == last.checkpoint_id));
