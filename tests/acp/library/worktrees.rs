@@ -202,6 +202,25 @@ fn work_that_no_merge_brings_back_counts_until_it_is_copied() {
 }
 
 #[test]
+fn every_kind_of_change_beside_the_project_counts() {
+    let beside = ["gone", "removed", "replaced", "script", "source"];
+    let mut world = repository(&[&beside.map(|name| (name, name))[..], &[("app/a", "a")]].concat());
+    let top = world.root.clone();
+    world.root.push("app");
+    let folder = worktree(&mut world);
+    let change = |top: &Path| {
+        let line = "rm gone; git rm -q removed; mv source replaced; chmod +x script; ln -s app link";
+        assert!(Command::new("sh").args(["-ec", line]).current_dir(top).status().unwrap().success());
+    };
+    change(folder.parent().unwrap());
+    let named = ["../gone", "../link", "../removed", "../replaced", "../script", "../source"];
+    assert_eq!(unmerged(&mut world), json!(named));
+    assert!(world.call("session/delete", json!({})).is_err());
+    change(&top);
+    world.call("session/delete", json!({})).unwrap();
+}
+
+#[test]
 fn work_in_ignored_places_counts_but_what_a_build_makes_does_not() {
     let ignored = "notes/\nnode_modules/\ntarget/\n*.db\n.env\n";
     let mut world = repository(&[("app/a", "a"), (".gitignore", ignored), (".env", "K=1")]);

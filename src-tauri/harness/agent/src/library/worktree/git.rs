@@ -92,10 +92,12 @@ impl<'a> Repository<'a> {
     }
 }
 
-/// All below `top`. An ignored folder is named in place of what it holds.
+/// All below `top`, and all that its last commit has. An ignored folder is named in place of what it holds.
 pub async fn files(environment: &Environment, top: &Path) -> Result<Vec<u8>> {
     let git = inert(environment, top).await;
-    Ok([list(&git, UNIGNORED).await?, list(&git, IGNORED).await?].concat())
+    // It fails on a branch that has no commit yet.
+    let committed = git.bytes(&["ls-tree", "-z", "-r", "--name-only", "HEAD"]).await.unwrap_or_default();
+    Ok([committed, list(&git, UNIGNORED).await?, list(&git, IGNORED).await?].concat())
 }
 
 async fn list(git: &Git<'_>, which: &[&str]) -> Result<Vec<u8>> {

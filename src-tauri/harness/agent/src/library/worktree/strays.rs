@@ -14,8 +14,9 @@ use crate::confinement::regenerated;
 
 /// Looks at those of git's `listed` paths that are outside the project's folder, and at the `gaps` inside it.
 ///
-/// A file counts if it has changed since the worktree was made, until the project has the same. It is named from the
-/// project's folder. An ignored folder, which may hold any number, is named in their place, unless it is in `.kiro`.
+/// A file or link counts if it has changed or gone since the worktree was made, until the project has the same. It is
+/// named from the project's folder. An ignored folder, which may hold any number, is named in their place, unless it is
+/// in `.kiro`.
 pub fn add_strays(found: &mut Vec<String>, worktree: &Worktree, project: &Path, listed: &[u8], gaps: &[Uncovered]) {
     let top = Path::new(&worktree.top);
     let inside = Path::new(&worktree.folder).strip_prefix(top).unwrap_or(top);
@@ -27,7 +28,8 @@ pub fn add_strays(found: &mut Vec<String>, worktree: &Worktree, project: &Path, 
         unseen.extend(if Path::new(&gap.path).starts_with(".kiro") { all_below(top, path) } else { vec![path] });
     }
     found.extend(unseen.iter().filter(|path| sides.holds_work(path)).map(|path| {
-        format!("{}{}", sides.seen_from_project(path).display(), if top.join(path).is_dir() { "/" } else { "" })
+        let is_folder = top.join(path).symlink_metadata().is_ok_and(|found| found.is_dir());
+        format!("{}{}", sides.seen_from_project(path).display(), if is_folder { "/" } else { "" })
     }));
 }
 
@@ -54,13 +56,17 @@ impl Sides<'_> {
 
     fn is_stray(&self, path: &Path) -> bool {
         let (here, there) = (self.top.join(path), self.project.join(self.seen_from_project(path)));
-        // A file that was moved keeps its time, but the folder that received it does not.
-        let has_changed = self.is_new(path) || !there.exists() && path.ancestors().any(|above| self.is_new(above));
-        has_changed && here.is_file() && !are_same(&here, &there).unwrap_or(false)
+        // Where a file was deleted, or came in a folder that was moved, only a folder above it has a new time.
+        let is_below_new = || path.ancestors().any(|above| self.is_new(above));
+        match (is_content(&here), is_content(&there)) {
+            (true, true) => self.is_new(path) && !are_same(&here, &there).unwrap_or(false),
+            (false, false) => false,
+            _ => is_below_new(),
+        }
     }
 
     fn is_new(&self, path: &Path) -> bool {
-        self.top.join(path).symlink_metadata().and_then(|found| found.modified()).is_ok_and(|at| at > self.made)
+        self.top.join(path).symlink_metadata().ok().and_then(|found| last_change(&found)) > Some(self.made)
     }
 
     fn seen_from_project(&self, path: &Path) -> PathBuf {
@@ -69,10 +75,29 @@ impl Sides<'_> {
     }
 }
 
+fn is_content(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|found| found.is_file() || found.is_symlink())
+}
+
+/// A move, a change of mode and `cp -p` all leave the time of modification old.
+#[cfg(unix)]
+fn last_change(found: &fs::Metadata) -> Option<SystemTime> {
+    use std::os::unix::fs::MetadataExt;
+    UNIX_EPOCH.checked_add(Duration::new(found.ctime().try_into().ok()?, found.ctime_nsec().try_into().ok()?))
+}
+
+#[cfg(windows)]
+fn last_change(found: &fs::Metadata) -> Option<SystemTime> {
+    found.modified().ok()
+}
+
 /// A piece at a time, since these are the files that are too large for checkpoints.
 fn are_same(one: &Path, other: &Path) -> io::Result<bool> {
-    let length = |path: &Path| path.metadata().map(|found| found.is_file().then_some(found.len()));
-    if length(one)? != length(other)? {
+    if one.is_symlink() || other.is_symlink() {
+        return Ok(one.read_link()? == other.read_link()?);
+    }
+    let outline = |path: &Path| path.metadata().map(|found| (found.len(), is_program(&found)));
+    if outline(one)? != outline(other)? {
         return Ok(false);
     }
     let (mut one, mut other) = (BufReader::new(fs::File::open(one)?), BufReader::new(fs::File::open(other)?));
@@ -85,4 +110,14 @@ fn are_same(one: &Path, other: &Path) -> io::Result<bool> {
         one.consume(shared);
         other.consume(shared);
     }
+}
+
+#[cfg(unix)]
+fn is_program(found: &fs::Metadata) -> bool {
+    std::os::unix::fs::MetadataExt::mode(found) & 0o100 != 0
+}
+
+#[cfg(windows)]
+fn is_program(_: &fs::Metadata) -> bool {
+    false
 }
