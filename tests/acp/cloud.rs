@@ -251,6 +251,22 @@ fn deleting_a_session_loses_undelivered_work_only_when_told_to() {
 }
 
 #[test]
+fn ignored_files_are_undelivered_work_unless_a_build_or_the_setup_made_them() {
+    let mut cloud = Cloud::new(&[(".gitignore", "*.log\nnotes/\nnode_modules/\n")]);
+    let built = shell("mkdir node_modules; touch node_modules/a.js");
+    cloud.script([built, write("notes/idea.md", "a\n"), shell("echo More >> changed.log")]);
+    cloud.start(json!({"setup": "touch setup.log changed.log", "prompt": TASK}));
+    cloud.settled();
+    let loss = r#"would be lost: "changed.log", "notes/"."#;
+    says(&cloud.here.call("session/delete", json!({})).unwrap_err(), loss);
+
+    cloud.here.client.received.clear();
+    cloud.here.call("_belay/cloud/setup", json!({"command": "true"})).unwrap();
+    cloud.settled();
+    says(&cloud.here.call("session/delete", json!({})).unwrap_err(), loss);
+}
+
+#[test]
 fn nothing_in_the_clone_steers_the_hosts_git() {
     let (mut cloud, elsewhere) = (Cloud::new(&[]), Forge::start(&[("a", "a")]));
     // What does run, runs behind the wall: it can mark the clone, but not the host's home.

@@ -65,6 +65,12 @@ impl Workspace {
         Ok(names(&listed.map_err(not_committed)?))
     }
 
+    /// Git's list of what it ignores. An ignored folder is named in place of what it holds.
+    pub async fn ignored(&self) -> Result<Vec<u8>> {
+        let list = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
+        self.inside().bytes(&list).await.map_err(|error| error.message)
+    }
+
     /// The files that are not as in `commit`, new ones included.
     pub async fn changed_since(&self, commit: &str) -> Result<Vec<Vec<u8>>> {
         let listed = self.inside().bytes(&["diff", "-z", "--name-only", "--no-renames", commit, "--"]).await;

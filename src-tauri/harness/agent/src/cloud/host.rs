@@ -92,25 +92,6 @@ impl Agent {
         Ok(NewSession { session_id: id, cwd, prompt: String::new() })
     }
 
-    /// Fails if deleting the session would delete a clone with work that was never delivered.
-    pub async fn check_delivered(&self, id: &str) -> Result<()> {
-        let journal = &self.services.journal;
-        let Some(root) = journal.session(id)?.map(|record| record.project) else { return Ok(()) };
-        let Some(cloud) = Cloud::at(Path::new(&root), &self.services) else { return Ok(()) };
-        if !Path::new(&root).exists() || journal.sessions(Some(&root), None)?.sessions.len() > 1 {
-            return Ok(());
-        }
-        let changed = async {
-            let Record { state, base_commit, .. } = cloud.read().map_err(|error| error.message)?;
-            cloud.workspace.changed_since(&state.pushed.map_or(base_commit, |pushed| pushed.commit)).await
-        };
-        let unknown = |cause| Error::invalid(format!("Its clone may hold work that was never delivered. {cause}"));
-        let changed = changed.await.map_err(unknown)?;
-        let changed: Vec<_> = changed.iter().map(|name| String::from_utf8_lossy(name).into_owned()).collect();
-        let loss = wording::about_files("Changes to these files were never delivered, and would be lost", &changed);
-        loss.map_or(Ok(()), |loss| Err(Error::invalid(loss)))
-    }
-
     fn take_up(&self, folder: &Path, keys: Arc<dyn Client>) -> Result<()> {
         if !folder.join(RECORD).exists() {
             let age = folder.metadata().and_then(|found| found.modified()).ok().and_then(|time| time.elapsed().ok());
@@ -151,7 +132,7 @@ impl Services {
             pushed: None,
             problem: None,
         };
-        Record { state, base_commit: base.commit, unfinished: None, restarts: 0 }.write(&cloud.record)
+        Record { state, base_commit: base.commit, prepared: 0, unfinished: None, restarts: 0 }.write(&cloud.record)
     }
 
     /// Removes the clone at `root`, if that is one and no session is left in it. Blocks.

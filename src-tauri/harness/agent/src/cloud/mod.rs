@@ -6,6 +6,7 @@
 mod delivery;
 mod host;
 mod record;
+mod undelivered;
 mod work;
 
 use std::path::{Path, PathBuf};

@@ -13,6 +13,9 @@ use crate::{Error, Result};
 pub(super) struct Record {
     pub state: CloudState,
     pub base_commit: String,
+    /// When the set-up command ended, in milliseconds. What git ignores is work only if it is newer.
+    #[serde(default)]
+    pub prepared: i64,
     /// What was going on, and in which session.
     pub unfinished: Option<(String, CloudStage)>,
     /// How many times in a row that was taken up again.

@@ -108,7 +108,13 @@ impl Turn {
                 session.take_up_setup().await;
                 self.settle_trust(false).await?;
                 if !state.setup.trim().is_empty() {
-                    self.run_setup(&driving, &state.setup).await?;
+                    // A later set-up must not pass the work that came before it off as its own.
+                    let is_unworked = session.cloud()?.ignored_work().await.is_ok_and(|work| work.is_empty());
+                    let outcome = self.run_setup(&driving, &state.setup).await;
+                    if is_unworked {
+                        session.cloud()?.change(|record| record.prepared = belay_journal::now() + 1)?;
+                    }
+                    outcome?;
                 }
             }
         }

@@ -1,4 +1,4 @@
-//! Finds work that lies in a worktree where checkpoints do not look, so that no merge brings it back.
+//! Finds work that lies where no merge takes it out of a worktree, or no delivery out of a clone.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -20,17 +20,36 @@ use crate::confinement::regenerated;
 pub fn add_strays(found: &mut Vec<String>, worktree: &Worktree, project: &Path, listed: &[u8], gaps: &[Uncovered]) {
     let top = Path::new(&worktree.top);
     let inside = Path::new(&worktree.folder).strip_prefix(top).unwrap_or(top);
-    let sides = Sides { top, inside, project, made: UNIX_EPOCH + Duration::from_millis(worktree.made.unsigned_abs()) };
+    let sides = Sides { top, inside, project, made: worktree.made };
     let mut unseen: BTreeSet<_> =
         paths_in(listed).filter(|path| !path.starts_with(inside) && !inside.starts_with(path)).collect();
     for gap in gaps.iter().filter(|gap| gap.reason != Gap::Git && !found.contains(&gap.path)) {
         let path = inside.join(&gap.path);
         unseen.extend(if Path::new(&gap.path).starts_with(".kiro") { all_below(top, path) } else { vec![path] });
     }
-    found.extend(unseen.iter().filter(|path| sides.holds_work(path)).map(|path| {
+    found.extend(unseen.iter().filter(|path| holds(top, path, &|path| sides.is_stray(path))).map(|path| {
         let is_folder = top.join(path).symlink_metadata().is_ok_and(|found| found.is_dir());
         format!("{}{}", sides.seen_from_project(path).display(), if is_folder { "/" } else { "" })
     }));
+}
+
+/// Those of git's `listed` paths below `top` that have changed since `made`, in milliseconds. There is no other side.
+pub fn changed_since(top: &Path, listed: &[u8], made: i64) -> Vec<String> {
+    let is_work = |path: &Path| is_content(&top.join(path)) && is_newer(&top.join(path), made);
+    paths_in(listed).filter(|path| holds(top, path, &is_work)).map(|path| path.display().to_string()).collect()
+}
+
+/// Whether `path`, from `top`, is or holds work. What a build makes is none.
+fn holds(top: &Path, path: &Path, is_work: &impl Fn(&Path) -> bool) -> bool {
+    let here = top.join(path);
+    if !here.symlink_metadata().is_ok_and(|found| found.is_dir()) {
+        return is_work(path) && !regenerated::is_certain(&here);
+    }
+    let is_built = regenerated::is_one(&here) && !belay_permissions::tracks_below(&here);
+    // What cannot be listed may hold anything.
+    !is_built
+        && fs::read_dir(here)
+            .map_or(true, |entries| entries.flatten().any(|entry| holds(top, &path.join(entry.file_name()), is_work)))
 }
 
 /// A worktree and its project. Its methods take paths from `top`.
@@ -38,35 +57,18 @@ struct Sides<'a> {
     top: &'a Path,
     inside: &'a Path,
     project: &'a Path,
-    made: SystemTime,
+    made: i64,
 }
 
 impl Sides<'_> {
-    fn holds_work(&self, path: &Path) -> bool {
-        let here = self.top.join(path);
-        if !here.symlink_metadata().is_ok_and(|found| found.is_dir()) {
-            return self.is_stray(path) && !regenerated::is_certain(&here);
-        }
-        let is_built = regenerated::is_one(&here) && !belay_permissions::tracks_below(&here);
-        // What cannot be listed may hold anything.
-        !is_built
-            && fs::read_dir(here)
-                .map_or(true, |entries| entries.flatten().any(|entry| self.holds_work(&path.join(entry.file_name()))))
-    }
-
     fn is_stray(&self, path: &Path) -> bool {
         let (here, there) = (self.top.join(path), self.project.join(self.seen_from_project(path)));
-        // Where a file was deleted, or came in a folder that was moved, only a folder above it has a new time.
-        let is_below_new = || path.ancestors().any(|above| self.is_new(above));
         match (is_content(&here), is_content(&there)) {
-            (true, true) => self.is_new(path) && !are_same(&here, &there).unwrap_or(false),
+            (true, true) => is_newer(&here, self.made) && !are_same(&here, &there).unwrap_or(false),
             (false, false) => false,
-            _ => is_below_new(),
+            // Where a file was deleted, or came in a folder that was moved, only a folder above it has a new time.
+            _ => path.ancestors().any(|above| is_newer(&self.top.join(above), self.made)),
         }
-    }
-
-    fn is_new(&self, path: &Path) -> bool {
-        self.top.join(path).symlink_metadata().ok().and_then(|found| last_change(&found)) > Some(self.made)
     }
 
     fn seen_from_project(&self, path: &Path) -> PathBuf {
@@ -77,6 +79,11 @@ impl Sides<'_> {
 
 fn is_content(path: &Path) -> bool {
     path.symlink_metadata().is_ok_and(|found| found.is_file() || found.is_symlink())
+}
+
+fn is_newer(path: &Path, made: i64) -> bool {
+    let changed = path.symlink_metadata().ok().and_then(|found| last_change(&found));
+    changed > Some(UNIX_EPOCH + Duration::from_millis(made.unsigned_abs()))
 }
 
 /// A move, a change of mode and `cp -p` all leave the time of modification old.
