@@ -263,6 +263,22 @@ fn stopping_puts_the_box_back_and_one_session_at_a_time_runs_a_spec() {
 }
 
 #[test]
+fn one_process_at_a_time_runs_a_spec_and_a_dead_one_lets_go() {
+    let (mut world, gate) = (World::new().with_tasks("- [ ] 1. a\n"), Gate::new());
+    world.script([done().hold(&gate), done()]);
+    world.begin_prompt("/spec run cache");
+    gate.wait_until_reached();
+    let first = std::mem::replace(&mut world.client, world.setup.start());
+    world.session = world.new_session();
+    let refusal = world.prompt("/spec run cache").unwrap_err();
+    assert!(refusal["message"].as_str().unwrap().starts_with("Another Belay process is working"), "{refusal}");
+    assert_eq!((&refusal["data"]["code"], world.model.requests().len()), (&json!("busy"), 1));
+    drop(first);
+    world.prompt("/spec run cache").unwrap();
+    assert_eq!(world.boxes(), "x");
+}
+
+#[test]
 fn hooks_run_around_each_task_and_can_block_one() {
     let mut world = World::new().with_tasks("- [ ] 1. a\n- [ ] 2. risky\n");
     let hook = |trigger: &str, action: Value| json!({"name": action.to_string(), "trigger": trigger, "action": action});

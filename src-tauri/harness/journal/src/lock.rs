@@ -11,7 +11,7 @@ pub struct SessionLock {
 }
 
 impl Journal {
-    /// `None` if another process holds it. `session` must be the id of a saved session.
+    /// `None` if another process holds it. `session` is the id of a saved session, or another plain file name.
     pub fn lock(&self, session: &str) -> Result<Option<SessionLock>> {
         let folder = self.folder.join("locks");
         let path = folder.join(session);

@@ -1,10 +1,11 @@
-//! Which specs this harness is working on now. One session at a time works on a spec.
+//! Which specs this harness is working on now. One session at a time, of any process, works on a spec.
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use belay_journal::SessionLock;
 use belay_protocol::{Event, FailureCode};
 use parking_lot::Mutex;
 
@@ -28,18 +29,23 @@ pub struct Claim {
     session: Arc<Session>,
     pub name: String,
     pub folder: PathBuf,
+    _everywhere: SessionLock,
 }
 
 impl Claim {
     pub fn new(session: &Arc<Session>, name: &str) -> Result<Self> {
         let (folder, mut all) = (session.project().folder(name)?, BY_FOLDER.lock());
+        let busy = |who| {
+            Error::new(FailureCode::Busy, format!("{who} is working on the spec {name}. Wait for it, or stop it."))
+        };
         if all.contains_key(&folder) {
-            let message = format!("Another session is working on the spec {name}. Wait for it, or stop it.");
-            return Err(Error::new(FailureCode::Busy, message));
+            return Err(busy("Another session"));
         }
+        let key = format!("spec-{}", &blake3::hash(folder.as_os_str().as_encoded_bytes()).to_hex()[..32]);
+        let lock = session.services.journal.lock(&key)?.ok_or_else(|| busy("Another Belay process"))?;
         all.insert(folder.clone(), Live { session: session.id().to_owned(), ..Live::default() });
         touch();
-        Ok(Self { session: session.clone(), name: name.to_owned(), folder })
+        Ok(Self { session: session.clone(), name: name.to_owned(), folder, _everywhere: lock })
     }
 
     pub fn change(&self, change: impl FnOnce(&mut Live)) {
