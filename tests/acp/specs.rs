@@ -145,9 +145,12 @@ fn one_task_of_a_parallel_wave_is_undone_alone_and_its_box_follows_every_restore
         (world.boxes(), world.has("b.out"), world.has("c.out"), world.has("d.txt")),
         ("x xx".into(), false, true, true)
     );
-    assert_eq!(world.task(1)["run"]["undone"], true);
+    let run = world.task(1)["run"].take();
+    let listed = |world: &mut World| world.call("_belay/changes/list", json!({})).unwrap()["undoneTasks"].take();
+    assert_eq!((&run["undone"], listed(&mut world)), (&json!(true), json!([run["toolCallId"]])));
 
     world.apply(json!({"restoreId": undone["restoreId"]}));
+    assert_eq!(listed(&mut world), json!([]));
     assert_eq!((world.boxes(), world.text_of("b.txt")), ("xxxx".into(), "b".into()));
     world.restore(1, "turn");
     assert_eq!((world.boxes(), world.has("a.txt"), world.has("d.txt")), ("   x".into(), false, true));

@@ -172,7 +172,11 @@ turns: Array<TurnChanges>,
 /**
  * What the latest turn changed, unless it was undone.
  */
-lastTurn: Array<ChangedFile>, };
+lastTurn: Array<ChangedFile>, 
+/**
+ * The `toolCallId` of each run of a spec's task that stands undone.
+ */
+undoneTasks: Array<string>, };
 
 /**
  * Names the changes of one call, one turn or, with neither, the session.

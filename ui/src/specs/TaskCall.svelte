@@ -9,6 +9,7 @@
   const { session, call, open, ontoggle }: CallProps = $props();
   const app = useApp();
   const run = $derived({ sessionId: session.id, toolCallId: call.id });
+  const undone = $derived(session.effects.changes?.undoneTasks.includes(call.id));
   const wrote = $derived(
     call.steps.some((step) => step.changedCount > 0 || (step.diff && step.status === "completed")),
   );
@@ -18,7 +19,11 @@
 {#if wrote && !isRunning(call)}
   <div class="actions row">
     <button class="link" aria-label="Review {call.title}" onclick={() => review(app, run, call.subject)}>Review</button>
-    <button class="link" aria-label="Undo {call.title}" onclick={() => undo(app, run)}>Undo</button>
+    {#if undone}
+      <span class="pill">Undone</span>
+    {:else}
+      <button class="link" aria-label="Undo {call.title}" onclick={() => undo(app, run)}>Undo</button>
+    {/if}
   </div>
 {/if}
 

@@ -88,6 +88,8 @@ wire! {
         pub turns: Vec<TurnChanges>,
         /// What the latest turn changed, unless it was undone.
         pub last_turn: Vec<ChangedFile>,
+        /// The `toolCallId` of each run of a spec's task that stands undone.
+        pub undone_tasks: Vec<String>,
     }
 
     pub struct TurnChanges {

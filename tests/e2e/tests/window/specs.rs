@@ -96,6 +96,12 @@ fn an_idea_becomes_finished_tasks_and_a_middle_one_is_undone() {
         let ticked = TASKS.replace("[ ] 1.1", "[x] 1.1").replace("[ ] 2.", "[x] 2.");
         project.comes_to_hold(TASKS_FILE, Some(&ticked));
         app.part(PANEL).shows("2 of 3").shows("Undone");
+        let offered = "return [...document.querySelectorAll('[aria-label^=\"Undo Task\"]')].map((it) => it.ariaLabel)";
+        wait_until("the timeline to offer Undo for the other tasks alone", || {
+            let offered = app.evaluate(offered, vec![]).to_string();
+            offered.contains("Add the button") && !offered.contains("Quoting")
+        });
+        app.screenshot("spec-undone");
 
         project.write(TASKS_FILE, &format!("{ticked}- [ ] 3. Added in an editor\n"));
         model.then(Reply::text("TASK FAILED: the tests do not build."));

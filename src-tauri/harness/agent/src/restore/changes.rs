@@ -107,7 +107,12 @@ impl Session {
                 last_turn = self.changed_files(&sets, &log)?;
             }
         }
-        Ok(Changes { files: self.changed_files(&ids(&log.0), &log)?, turns, last_turn })
+        Ok(Changes {
+            files: self.changed_files(&ids(&log.0), &log)?,
+            turns,
+            last_turn,
+            undone_tasks: log.undone_runs(),
+        })
     }
 
     fn changed_files(&self, sets: &[ChangeSetId], log: &Log) -> Result<Vec<ChangedFile>> {

@@ -82,6 +82,13 @@ impl Log {
         Ok(Target { title: format!("Undid task {}", wording::headline(&task.id)), sets, boxes, ..Target::default() })
     }
 
+    /// The calls whose last write to their task's box stands reverted.
+    pub(super) fn undone_runs(&self) -> Vec<String> {
+        let last: BTreeMap<_, _> = self.boxes().filter_map(|(set, _)| Some((run_of(set)?, set.id))).collect();
+        let reverted = self.reverted();
+        last.into_iter().filter(|(_, set)| reverted.contains(set)).map(|(call, _)| call.to_owned()).collect()
+    }
+
     /// The tasks whose boxes these change sets wrote.
     pub(super) fn tasks_of(&self, boxes: &[ChangeSetId]) -> Vec<String> {
         let (tasks, mut seen) = (boxes.iter().filter_map(|id| self.get(*id)?.label.task.as_ref()), HashSet::new());
