@@ -1,6 +1,6 @@
 <!-- The whole window. -->
 <script lang="ts">
-  import { untrack } from "svelte";
+  import { untrack, type Snippet } from "svelte";
   import Announcer from "./Announcer.svelte";
   import { canRun, commandsOf } from "./commands/list";
   import Palette from "./commands/Palette.svelte";
@@ -17,7 +17,7 @@
   import { provideApp } from "./state/context";
   import { SLOW_START } from "./styles/timings";
 
-  const props: { app: App } = $props();
+  const props: { app: App; banner?: Snippet } = $props();
   const app = provideApp(untrack(() => props.app));
 
   let slow = $state(false);
@@ -54,6 +54,7 @@
   {#if (app.layout.sidebar || !app.current) && (app.started || slow)}<Sidebar />{/if}
   <main>
     <div class="banners stack">
+      {@render props.banner?.()}
       <HarnessBanner />
       {#if app.syncProblem && app.harness?.state !== "failed"}
         <Banner message={app.syncProblem}><button class="button" onclick={() => app.sync()}>Try again</button></Banner>

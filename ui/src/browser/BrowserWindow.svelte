@@ -6,6 +6,7 @@
   import Banner from "../parts/Banner.svelte";
   import type { App } from "../state/app.svelte";
   import { provideApp } from "../state/context";
+  import { BRIEF_OUTAGE } from "../styles/timings";
   import Window from "../Window.svelte";
   import { signIn } from "./admission";
   import FolderPicker from "./FolderPicker.svelte";
@@ -14,6 +15,16 @@
   const { host, ...props }: { app: App; host: BrowserHost } = $props();
   const app = provideApp(untrack(() => props.app));
   const phone = new MediaQuery("max-width: 640px");
+  let cutOff = $state(false);
+
+  $effect(() => {
+    if (!host.offline) return;
+    const timer = setTimeout(() => (cutOff = true), BRIEF_OUTAGE);
+    return () => {
+      clearTimeout(timer);
+      cutOff = false;
+    };
+  });
 
   /** The browser would leave the page to show the file. */
   function keepFilesOut(event: DragEvent): void {
@@ -36,26 +47,14 @@
 />
 <svelte:document onvisibilitychange={() => document.hidden || host.wake()} />
 
-<Window {app} />
+<Window {app}>
+  {#snippet banner()}
+    {#if cutOff}
+      <Banner tone="warn" message="Reconnecting… Work goes on without this page, and an approval waits.">
+        <button class="button" onclick={() => host.wake()}>Try now</button>
+      </Banner>
+    {/if}
+  {/snippet}
+</Window>
 {#if phone.current}<PhoneLayout />{/if}
-{#if host.offline}
-  <aside aria-label="Connection">
-    <Banner tone="warn" message="Reconnecting… Work goes on without this page, and an approval waits.">
-      <button class="button" onclick={() => host.wake()}>Try now</button>
-    </Banner>
-  </aside>
-{/if}
 {#if host.picking}<FolderPicker title={host.picking.title} settle={host.picking.settle} />{/if}
-
-<style>
-  aside {
-    position: fixed;
-    inset: calc(var(--bar) + var(--s2)) var(--s2) auto;
-    z-index: 4;
-    max-width: var(--form);
-    margin: auto;
-    border-radius: var(--radius-card);
-    box-shadow: var(--float);
-    animation: appear var(--quick) var(--spin) backwards;
-  }
-</style>

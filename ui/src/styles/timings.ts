@@ -13,5 +13,7 @@ export const COPIED_FOR = 1500;
 export const JOBS_POLL = 1500;
 /** After this long, the window says that it is starting. */
 export const SLOW_START = 600;
+/** A connection that is back within this long gets no banner, which would move the page. */
+export const BRIEF_OUTAGE = 900;
 export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;

@@ -98,6 +98,13 @@ fn a_served_page_loses_its_network_in_mid_turn_and_catches_up() {
         network.cut();
         phone.whole().shows("Reconnecting");
         phone.fits("phone-offline");
+        let clear = "const edges = (selector) => document.querySelector(selector).getBoundingClientRect();
+            return edges('.banner').bottom <= edges('.session').top";
+        assert_eq!(phone.evaluate(clear, Vec::new()), true, "the banner covers a part of the session");
+        phone.part(HEADER).click("Side panel");
+        phone.part(PANEL).shows("Specs");
+        phone.fits("phone-offline-panel");
+        phone.part(HEADER).click("Side panel");
         gate.release();
         network.mend();
         phone.part(APPROVAL).shows("touch counted");
