@@ -4,6 +4,8 @@ import type { Attached } from "../state/attachments";
 import { count } from "../text/format";
 
 const MOST_INLINE = { characters: 4000, lines: 40 };
+/** The harness's limit. A far larger image would not fit a message, and such a message gets no answer. */
+const MOST_IMAGE_BYTES = 32 << 20;
 
 /** Null if it is short enough to stand in the prompt. */
 export function pastedText(text: string): Attached | null {
@@ -26,6 +28,7 @@ async function clipboardImages(): Promise<Blob[]> {
 }
 
 function encode(image: Blob): Promise<Attached> {
+  if (image.size > MOST_IMAGE_BYTES) return Promise.reject(new Error("The pasted image is larger than 32 MB."));
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
     reader.onerror = () => reject(new Error("The pasted image could not be read."));

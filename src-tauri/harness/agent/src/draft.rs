@@ -18,7 +18,6 @@ use crate::{Error, Result, Session, blocking, wording};
 
 const MOST_TEXT_BYTES: usize = 4 << 20;
 const MOST_ATTACHMENTS: usize = 50;
-const MOST_IMAGE_BYTES: u64 = 32 << 20;
 const MOST_MENTIONS: usize = 30;
 /// A pause this long ends one mention, so the next sees the files as they are by then.
 const LISTING_FRESH_FOR: Duration = Duration::from_secs(3);
@@ -191,10 +190,7 @@ impl Session {
         let extension = path.extension().unwrap_or_default();
         if path.is_file() && IMAGE_EXTENSIONS.iter().any(|image| extension.eq_ignore_ascii_case(image)) {
             let mut bytes = Vec::new();
-            std::fs::File::open(path)?.take(MOST_IMAGE_BYTES + 1).read_to_end(&mut bytes)?;
-            if bytes.len() as u64 > MOST_IMAGE_BYTES {
-                return Err("It is larger than 32 MB.".into());
-            }
+            std::fs::File::open(path)?.take(Image::MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
             prompt.images.push(Image::new(&bytes)?);
             return Ok((AttachmentKind::Image, None));
         }

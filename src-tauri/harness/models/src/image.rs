@@ -11,7 +11,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, ErrorKind};
 
-const MAX_FILE_BYTES: usize = 50 << 20;
 const MAX_DECODED_BYTES: u64 = 400 << 20;
 /// Providers scale down to about this themselves, and refuse over 2,000 in a request with many images.
 const MAX_SIDE: u32 = 1568;
@@ -29,10 +28,13 @@ pub struct Image {
 }
 
 impl Image {
+    /// In base64, that fits a client's message.
+    pub const MAX_FILE_BYTES: usize = 32 << 20;
+
     /// Decodes, turns upright, shrinks and encodes afresh, so no metadata such as a location is sent. Blocks.
     pub fn new(file: &[u8]) -> Result<Self, Error> {
-        if file.len() > MAX_FILE_BYTES {
-            return Err(refused("is larger than 50 MB. Save a smaller copy"));
+        if file.len() > Self::MAX_FILE_BYTES {
+            return Err(refused("is larger than 32 MB. Save a smaller copy"));
         }
         let (media_type, bytes, picture) = convert(file).map_err(|error| match error {
             ImageError::Unsupported(_) => refused("is not a PNG, JPEG, GIF, WebP or BMP file. Save it as one of those"),

@@ -122,6 +122,8 @@ fn requests_past_a_limit_are_refused() {
         let link = json!({"type": "resource_link", "uri": uri, "name": "a"});
         refused(world.call("session/prompt", json!({"prompt": [link]})), "32 MB");
     }
+    let image = json!({"type": "image", "mimeType": "image/png", "data": "AAAA".repeat(32 * MB / 3 + 1)});
+    refused(world.call("session/prompt", json!({"prompt": [image]})), "32 MB");
     world.turn("hello", []);
 }
 
