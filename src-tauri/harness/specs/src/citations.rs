@@ -49,7 +49,7 @@ fn range(first: &str, last: &str) -> Vec<String> {
     };
     match (split(first), split(last)) {
         (Some((stem, from)), Some((other, to)))
-            if (other == stem || other.is_empty()) && from <= to && to - from <= LONGEST_RANGE =>
+            if (other == stem || other.is_empty()) && from <= to && to - from < LONGEST_RANGE =>
         {
             (from..=to).map(|end| format!("{stem}{end}")).collect()
         }

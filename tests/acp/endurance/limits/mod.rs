@@ -4,6 +4,7 @@ mod commands;
 mod mcp;
 mod models;
 mod setup;
+mod specs;
 mod turns;
 
 use std::fs::{self, File};

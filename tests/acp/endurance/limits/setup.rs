@@ -88,13 +88,3 @@ fn a_power_too_large_is_not_copied() {
     file(&world, "../power/large", VAST);
     refused(world.call("_belay/powers/preview", json!({"source": world.root.with_file_name("power")})), "200 MB");
 }
-
-#[test]
-fn a_spec_is_read_however_deep_and_wide_it_is() {
-    let mut world = capped();
-    let deep: String = (0..1000).map(|depth| format!("{}- [ ] Task\n", "  ".repeat(depth))).collect();
-    let wide = "- [ ] Task\n  - _Requirements: 1.1-1.4000000000_\n".repeat(5000);
-    put(&world, ".kiro/specs/a/tasks.md", deep + &wide);
-    put(&world, ".kiro/specs/a/requirements.md", "### Requirement 1\n\n1. WHEN a THEN b\n");
-    assert!(world.call("_belay/spec/get", json!({"name": "a"})).unwrap().to_string().len() < 4 * MB);
-}
