@@ -78,8 +78,11 @@ impl<'a> Git<'a> {
             tokio::join!(tokio::io::copy(&mut output, sink), feed).0?;
             git.wait().await
         };
-        let late = |_| unfinished(format!("git took over {} seconds, which is the limit", self.limit.as_secs()));
-        let ending = tokio::time::timeout(self.limit, whole).await.map_err(late)?;
+        let Ok(ending) = tokio::time::timeout(self.limit, whole).await else {
+            // Until it has gone, its locks would fail the next git.
+            git.end().await;
+            return Err(unfinished(format!("git took over {} seconds, which is the limit", self.limit.as_secs())));
+        };
         match (ending.map_err(|error| unfinished(error.to_string()))?.exit_code(), errors.text().trim()) {
             (Some(0), _) => Ok(()),
             (code, "") => Err(GitError { code, message: "git failed, and gave no reason".into() }),

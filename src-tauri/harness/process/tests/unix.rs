@@ -9,7 +9,7 @@ use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 
-use belay_process::{Command, Ending, Environment, Jobs, Outcome};
+use belay_process::{Command, Ending, Environment, Git, Jobs, Outcome};
 use tokio_util::sync::CancellationToken;
 
 /// Prints the ids of three sleepers: one deaf to SIGTERM, one without the environment, and one that left the group.
@@ -101,6 +101,23 @@ async fn an_abandoned_run_ends_its_tree() {
     };
     heard.run_until_cancelled(jobs.run(command(&format!("{TREE}; wait")), on_output, &CancellationToken::new())).await;
     eventually(|| running(&ids) == 0).await;
+}
+
+#[tokio::test]
+async fn a_git_that_is_late_has_gone_before_that_is_told() {
+    let environment = Environment::inheriting([("PATH", "/usr/bin:/bin"), ("TERM", "dumb")], [""; 0]);
+    let (alias, mut ids) = (r#"alias.slow=!bash -c "$LINE""#, Vec::new());
+    let git = Git::new(&environment, Path::new("/")).variable("LINE", format!("{TREE}; wait"));
+    // On a busy machine it may be ended before it has said anything.
+    for seconds in (1..60).step_by(5) {
+        let late = git.clone().limit(Duration::from_secs(seconds));
+        let error = late.write_to(&["-c", alias, "slow"], &mut ids).await.unwrap_err();
+        assert!(error.message.contains("which is the limit"), "{error}");
+        if !ids.is_empty() {
+            break;
+        }
+    }
+    assert_eq!(running(&String::from_utf8(ids).unwrap()), 0);
 }
 
 #[tokio::test]
@@ -198,7 +215,8 @@ async fn started_from_a_menu_commands_get_the_terminals_variables_but_no_key() {
 #[tokio::test]
 async fn a_broken_profile_leaves_the_variables_that_the_harness_has() {
     let (exits, hangs) = tokio::join!(variables_after_login("exit 1", ""), variables_after_login("sleep 600", ""));
-    assert_eq!([exits, hangs], ["/usr/bin:/bin:/started/with cat\n"; 2]);
+    let floods = variables_after_login("export TOOL=tool; yes | head -c 5000000", "").await;
+    assert_eq!([exits, hangs, floods], ["/usr/bin:/bin:/started/with cat\n"; 3]);
 }
 
 #[tokio::test]
