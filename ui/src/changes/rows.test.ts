@@ -31,3 +31,13 @@ test("revealed lines are numbered on both sides, and leave the gap", () => {
     { rows: [[{ before: 17, after: 19, text: "j" }]] },
   ]);
 });
+
+test.each([
+  [5000, ""],
+  [5002, " … and 2 more characters"],
+  [8_000_000, " … and 7995000 more characters"],
+])("of a line of %i characters, 5,000 are drawn", (length, rest) => {
+  const long = { ...diff, hunks: [{ ...hunk, lines: [`+${"a".repeat(length)}`] }] };
+  const [, lines] = itemsOf(long, "unified", new Map(), true);
+  expect(lines).toMatchObject({ rows: [[{ text: "a".repeat(5000) + rest }]] });
+});

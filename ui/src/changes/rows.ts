@@ -84,7 +84,8 @@ function sideBySide(lines: Line[]): Row[] {
   );
 }
 
+/** The line starts with its mark, which does not count. */
 function clipped(line: string): string {
-  if (line.length <= LONGEST_LINE) return line;
-  return `${line.slice(0, LONGEST_LINE)} … and ${line.length - LONGEST_LINE} more characters`;
+  const rest = line.length - 1 - LONGEST_LINE;
+  return rest > 0 ? `${line.slice(0, -rest)} … and ${rest} more characters` : line;
 }
