@@ -150,6 +150,21 @@ fn start_disconnect_restart_the_host_attach_from_another_client_and_deliver() {
 }
 
 #[test]
+fn work_that_the_host_keeps_going_down_in_is_given_up() {
+    let mut cloud = Cloud::new(&[]);
+    let gates = [(); 4].map(|()| Gate::new());
+    gates.iter().for_each(|gate| _ = cloud.model.then(Reply::empty().hold(gate)));
+    cloud.here.session = cloud.try_start(json!({"prompt": TASK})).unwrap()["sessionId"].as_str().unwrap().into();
+    for gate in &gates {
+        gate.wait_until_reached();
+        cloud.host.stop("KILL");
+        cloud.host.start();
+    }
+    cloud.another_client();
+    says(&cloud.state()["problem"], "went down 4 times");
+}
+
+#[test]
 fn an_attached_client_follows_a_restart_and_is_asked_what_waited() {
     let hook = json!({"version": "v1", "hooks": [
         {"name": "mark", "trigger": "UserPromptSubmit", "action": {"type": "command", "command": "touch hooked"}},
@@ -355,6 +370,19 @@ fn a_failed_setup_push_or_pull_request_keeps_the_work() {
     cloud.forge.state().no_pulls = false;
     let state = cloud.here.call("_belay/cloud/deliver", json!({})).unwrap();
     assert!(state["problem"].is_null() && state["pushed"]["pullRequest"].is_string(), "{state}");
+}
+
+#[test]
+fn an_answer_of_githubs_past_a_limit_fails_only_the_pull_request() {
+    let github = ScriptedModel::start();
+    let mut cloud = Cloud::with(&[], |host| drop(host.variables.insert("BELAY_GITHUB_API", github.origin())));
+    cloud.start(json!({"setup": "touch a"}));
+    cloud.settled();
+    for (answer, limit) in [("a".repeat(10_000_001), "10 MB"), (json!(vec![0; 250_001]).to_string(), "250,000")] {
+        github.route("/repos/acme/widgets/pulls", Reply::status(200, answer));
+        says(&cloud.here.call("_belay/cloud/deliver", json!({})).unwrap_err(), limit);
+    }
+    assert_eq!(cloud.delivered(), "README.md a");
 }
 
 #[test]

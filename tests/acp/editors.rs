@@ -98,6 +98,18 @@ fn unsaved_text_is_read_edited_and_kept_by_undo() {
 }
 
 #[test]
+fn the_editor_is_asked_for_no_vast_file_and_for_only_so_many() {
+    let mut editor = Editor::new();
+    editor.world.user_writes("vast", &"a".repeat(16_000_001));
+    editor.types("vast", "typed");
+    assert!(editor.turn([read("vast")])[0].contains("16 MB") && editor.answered.is_empty());
+    editor.turn([shell("seq 600 | xargs touch")]);
+    editor.buffers.clear();
+    editor.prompt("/undo force");
+    assert_eq!((editor.buffers.len(), editor.world.root.join("600").exists()), (500, false));
+}
+
+#[test]
 fn unsaved_text_survives_a_delete_and_is_not_overwritten_unread() {
     let mut editor = Editor::new();
     editor.world.user_writes("a", "saved");

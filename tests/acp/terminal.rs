@@ -270,6 +270,29 @@ fn escape_stops_the_turn_and_a_refused_prompt_returns_to_the_composer() {
 }
 
 #[test]
+fn only_the_latest_lines_and_sessions_are_shown() {
+    let mut world = World::new();
+    for number in 0..=200 {
+        let new = json!({"cwd": world.root, "mcpServers": [], "_meta": {"belay": {"keep": true}}});
+        world.session = world.client.request("session/new", new).unwrap()["sessionId"].as_str().unwrap().into();
+        let title = ["Oldest", "Older"].get(number).map_or(format!("Session {number}"), |word| format!("The {word}"));
+        world.call("_belay/session/arrange", json!({"title": title})).unwrap();
+    }
+    world.model.then(Reply::text(&(1..=3000).map(|number| format!("- line {number}.\n")).collect::<String>()));
+    world.prompt("Count").unwrap();
+    let terminal = Terminal::start(&world, &["chat", "--resume-id", &world.session]);
+    let text = terminal.shows("line 3000.");
+    assert!(
+        text.contains("earlier lines") && text.contains("line 1010.") && !text.contains("line 990."),
+        "{text:.500}"
+    );
+    terminal.send("/sessions");
+    terminal.shows("Session 199");
+    terminal.types("The Old");
+    assert!(!terminal.shows("The Older").contains("The Oldest"));
+}
+
+#[test]
 fn text_never_acts_on_the_terminal_and_no_color_leaves_no_colour() {
     let world = World::with(|setup| drop(setup.variables.insert("NO_COLOR", "1".into())));
     let nasty = "\u{1b}]2;owned\u{7}\u{1b}[2J\u{1b}[31m&#27;[32m";

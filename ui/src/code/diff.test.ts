@@ -53,3 +53,9 @@ test("colouring arrives later, and keeps every character", async () => {
   );
   expect(highlight(lines, "ts").map((spans) => spans.map((span) => span.text).join(""))).toEqual(lines);
 });
+
+test("a line over 600 characters leaves its block uncoloured", async () => {
+  const scope = (length: number): string | undefined => highlight(["// a", "b".repeat(length)], "ts")[0]?.[0]?.scope;
+  await vi.waitFor(() => expect(scope(600)).toBe("hljs-comment"), 10_000);
+  expect([scope(601), scope(10_000_000)]).toEqual(["", ""]);
+});

@@ -65,9 +65,13 @@ test.each([
   expect(blocks.parse(text, false)).toHaveLength(2);
 });
 
-test.each([100, 5000])("nesting %i deep is shown as plain text", (depth) => {
+test.each([39, 100, 5000])("nesting %i deep is shown as plain text", (depth) => {
   const text = `${">".repeat(depth)} deep`;
   expect(new Blocks().parse(text, false)).toMatchObject([{ type: "html", text }]);
+});
+
+test("nesting of 40 levels, with the paragraph and its text, is drawn", () => {
+  expect(new Blocks().parse(`${">".repeat(38)} deep`, false)).toMatchObject([{ type: "blockquote" }]);
 });
 
 test("only web and mail addresses become links", () => {

@@ -134,3 +134,24 @@ impl ClientHandler for Listener {
         self.lists_changed.notify_one();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_seventeenth_waiting_question_is_dismissed() {
+        let listener = Listener::new("a");
+        let _exchange = listener.exchange(Box::pin(std::future::pending()), Duration::MAX);
+        let ask = |_| {
+            let (answer, answered) = oneshot::channel();
+            listener.pass_on(Question { form: form::read("a", json!({})).unwrap(), answer: Some(answer) });
+            answered
+        };
+        let mut asked: Vec<_> = (0..17).map(ask).collect();
+        let is_dismissed = |answered: &mut oneshot::Receiver<_>| {
+            matches!(answered.try_recv(), Err(oneshot::error::TryRecvError::Closed))
+        };
+        assert_eq!(asked.iter_mut().position(is_dismissed), Some(16));
+    }
+}

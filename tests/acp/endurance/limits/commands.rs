@@ -6,10 +6,6 @@ fn effect(world: &mut World, line: &str) -> Value {
     world.call("_kiro/permissions/explain", json!({"capability": "shell", "resource": line})).unwrap()["effect"].take()
 }
 
-fn git(world: &World, arguments: &str) {
-    assert!(Command::new("git").args(arguments.split(' ')).current_dir(&world.root).status().unwrap().success());
-}
-
 #[test]
 fn a_line_is_multiplied_only_so_far() {
     let mut world = capped();
@@ -61,4 +57,28 @@ fn an_index_whose_names_grow_without_end_asks() {
     let index = [&b"DIRC\0\0\0\x04"[..], &ENTRIES.to_be_bytes(), &entry.repeat(ENTRIES as usize), &[0; 20]].concat();
     fs::write(world.root.join(".git/index"), index).unwrap();
     assert_eq!(effect(&mut world, "git diff"), "ask");
+}
+
+#[test]
+fn submodules_are_followed_four_deep() {
+    let mut world = capped();
+    git(&world, "init -q");
+    for depth in 1..=5 {
+        let outer = format!("-C ./{}", "s/".repeat(depth - 1));
+        git(&world, &format!("{outer} init -q s"));
+        git(&world, &format!("{outer} update-index --add --cacheinfo 160000,{},s", "1".repeat(40)));
+        assert_eq!(effect(&mut world, "git status"), if depth <= 4 { "allow" } else { "ask" }, "{depth}");
+    }
+}
+
+#[test]
+fn a_line_that_reaches_too_many_paths_asks() {
+    let mut world = capped();
+    let rule = json!({"scope": "session", "effect": "allow", "capability": "shell", "patterns": ["grep *"]});
+    world.call("_belay/permissions/add", rule).unwrap();
+    crowd(&world, "d", 1000);
+    // The filter spares the time of judging each path, which counts all the same.
+    let search = |times| format!("grep -r --include=none a {}", "d ".repeat(times));
+    assert_eq!(effect(&mut world, &search(190)), "allow");
+    assert_eq!(effect(&mut world, &search(201)), "ask");
 }

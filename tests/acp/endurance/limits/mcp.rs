@@ -60,6 +60,20 @@ fn a_tool_past_a_limit_costs_only_itself() {
 }
 
 #[test]
+fn definitions_are_limited_in_a_window_of_any_size() {
+    let mut world = capped_with(&[("BELAY_CONTEXT_WINDOW", "10000000")]);
+    let puppet = Puppet::start(&mut world, "stdio");
+    for (count, bytes, offer) in [(96, 1, "listed"), (97, 1, "onDemand"), (19, 4000, "listed"), (21, 4000, "onDemand")]
+    {
+        let tool = |number| json!({"name": format!("t{number}"), "description": letters(bytes)});
+        let listed = puppet.lists(&mut world, json!({"tools": (0..count).map(tool).collect::<Vec<_>>()}));
+        world.session = world.new_session();
+        assert_eq!(listed["tools"].as_array().unwrap().len(), count);
+        assert_eq!(crate::puppet::settled(&mut world)["tools"][0]["offer"], offer, "{count} tools");
+    }
+}
+
+#[test]
 fn a_question_is_not_put_for_ever_to_a_client_that_only_allows() {
     let mut world = capped();
     let puppet = Puppet::start(&mut world, "stdio");

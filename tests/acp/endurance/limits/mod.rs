@@ -1,12 +1,17 @@
 //! Just past each limit and far past it, under a cap on memory and processor time, Belay names the limit and goes on.
 
+mod checkpoints;
 mod commands;
+mod hosts;
 mod mcp;
 mod models;
+mod review;
 mod setup;
 mod specs;
 mod turns;
+mod web;
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -50,6 +55,37 @@ fn put(world: &World, path: &str, text: impl ToString) -> PathBuf {
     let path = file(world, path, 0);
     fs::write(&path, text.to_string()).unwrap();
     path
+}
+
+/// Empty files, named by numbers. They are hard links, which are the quickest to make.
+fn crowd(world: &World, folder: &str, count: usize) {
+    let first = file(world, &format!("{folder}/0"), 0);
+    (1..count).for_each(|number| fs::hard_link(&first, first.with_file_name(number.to_string())).unwrap());
+}
+
+fn git(world: &World, arguments: &str) {
+    assert!(Command::new("git").args(arguments.split(' ')).current_dir(&world.root).status().unwrap().success());
+}
+
+/// Holds the model's next `all` answers until `held` are asked for. Returns the most calls that were ever running.
+fn most_at_once(world: &mut World, prompt: &str, held: usize, all: usize) -> usize {
+    let gates: Vec<_> = (0..all).map(|_| Gate::new()).collect();
+    gates.iter().for_each(|gate| _ = world.model.then(Reply::text("TASK DONE").hold(gate)));
+    world.model.then(Reply::text("Done."));
+    let prompt = world.begin_prompt(prompt);
+    gates[..held].iter().for_each(Gate::wait_until_reached);
+    gates.iter().for_each(Gate::release);
+    world.client.finish(prompt).unwrap();
+    let (mut running, mut most) = (HashSet::new(), 0);
+    for update in world.client.all("session/update").iter().map(|params| &params["update"]) {
+        match update["status"].as_str() {
+            Some("in_progress") => running.insert(update["toolCallId"].to_string()),
+            Some(_) => running.remove(&update["toolCallId"].to_string()),
+            None => false,
+        };
+        most = most.max(running.len());
+    }
+    most
 }
 
 /// All that `belay` prints.
@@ -146,6 +182,17 @@ fn long_lists_come_in_part() {
     world.turn("go", [write("a", &"a\n".repeat(5000))]);
     let lines = world.call("_belay/changes/lines", json!({"path": "a", "start": 1, "count": u32::MAX})).unwrap();
     assert_eq!(lines["lines"].as_array().unwrap().len(), 1000);
+    assert_eq!(world.turn("go", [read("a")])[0].lines().filter(|line| *line == "a").count(), 2000);
+}
+
+#[test]
+fn only_the_start_of_a_mention_is_matched() {
+    let (mut world, path) = (capped(), format!("{0}/{0}", letters(150)));
+    file(&world, &path, 0);
+    for (matching, found) in [(255, json!([])), (256, json!([path]))] {
+        let query = path[..matching].to_owned() + &"z".repeat(MB);
+        assert_eq!(world.call("_belay/files/find", json!({"query": query})).unwrap()["paths"], found);
+    }
 }
 
 #[test]
@@ -204,6 +251,8 @@ fn the_command_line_reads_no_input_without_end() {
     names(&run(&world, &["chat"], endless()), "4 MB");
     let url = world.model.base_url();
     names(&run(&world, &["auth", "add", "openai-compatible", "--base-url", &url, "--model", "m"], endless()), "8,192");
+    put(&world, "long", letters(1025));
+    names(&run(&world, &["serve", "--listen", "0", "--token-file", "long"], Stdio::null()), "16 to 1024");
     for size in [MB + 1, VAST] {
         file(&world, "large", size);
         for options in [&["--token-file", "large"][..], &["--tls-cert", "large", "--tls-key", "large"]] {
@@ -228,4 +277,16 @@ fn a_cloud_session_past_a_limit_is_refused_before_it_is_cloned() {
             refused(world.client.request("_belay/cloud/start", start), limit);
         }
     }
+}
+
+#[test]
+fn a_request_with_too_large_a_head_ends_only_its_connection() {
+    let mut world = World::with(|setup| setup.websocket = true);
+    cap(&world);
+    let link = world.client.link.clone().unwrap();
+    for (size, is_let_in) in [(60 << 10, true), (200 << 10, false), (16 * MB, false)] {
+        let request = link.request_with(&[("authorization", &link.bearer()), ("x-padding", &letters(size))]);
+        assert_eq!(tokio_tungstenite::tungstenite::connect(request).is_ok(), is_let_in, "{size}");
+    }
+    world.turn("hello", []);
 }

@@ -65,26 +65,6 @@ fn a_connection_past_a_limit_is_refused() {
 }
 
 #[test]
-fn a_page_or_a_search_past_a_limit_tells_the_model_which() {
-    let site = scripted_model::ScriptedModel::start();
-    let mut world = capped_with(&[("BELAY_SEARCH_SERVICE", "searxng"), ("BELAY_SEARCH_URL", &site.origin())]);
-    let fetch = |path: &str| Reply::tool("web_fetch", json!({"url": site.origin() + path}));
-    let search = |query: &str| Reply::tool("remote_web_search", json!({"query": query}));
-    site.route("/search", Reply::status(200, tiny_values(4_000_000)));
-    site.route("/large", Reply::status(200, letters(10_000_001)));
-    site.route("/deep", Reply::status(200, "<div>".repeat(1_000_000)).header("content-type", "text/html"));
-    for (call, limit) in [
-        (search("a"), "250,000 JSON values"),
-        (search(&letters(401)), "400 characters"),
-        (fetch("/large"), "10 MB"),
-        (fetch("/deep"), "512 deep"),
-        (fetch(&format!("/{}", letters(8192))), "8,192"),
-    ] {
-        names(&world.turn("go", [call])[0], limit);
-    }
-}
-
-#[test]
 fn a_list_of_models_without_end_is_read_in_part() {
     let models: Vec<_> = (0..201).map(|number| json!({"id": format!("m{number}")})).collect();
     let page = |last| json!({"data": [{"id": last}], "has_more": true, "last_id": last});

@@ -87,4 +87,22 @@ fn a_power_too_large_is_not_copied() {
     put(&world, "../power/POWER.md", "---\nname: a\ndescription: a\n---\n");
     file(&world, "../power/large", VAST);
     refused(world.call("_belay/powers/preview", json!({"source": world.root.with_file_name("power")})), "200 MB");
+    fs::remove_file(world.root.join("../power/large")).unwrap();
+    crowd(&world, "../power", 10_000);
+    refused(world.call("_belay/powers/preview", json!({"source": world.root.with_file_name("power")})), "10,000 files");
+}
+
+#[test]
+fn references_are_followed_only_so_far_and_agents_md_is_found_in_any_crowd() {
+    let mut world = capped_with(&[("BELAY_CONTEXT_WINDOW", "10000000")]);
+    crowd(&world, ".", 2001);
+    put(&world, "AGENTS.md", "MIND-THE-ROPE");
+    (0..6)
+        .for_each(|number| _ = put(&world, &format!("part{number}"), format!("PART-{number} {}", letters(200 << 10))));
+    put(&world, ".kiro/steering/a.md", (0..6).map(|number| format!("#[[file:part{number}]]\n")).collect::<String>());
+    names(&check(&world), "past 512 kB");
+    world.session = world.new_session();
+    world.turn("go", []);
+    let sent = world.model.last_request().text;
+    assert_eq!(["MIND-THE-ROPE", "PART-1", "PART-3"].map(|text| sent.contains(text)), [true, true, false]);
 }

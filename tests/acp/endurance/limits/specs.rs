@@ -23,3 +23,15 @@ fn depth_and_cited_ranges_are_cut() {
     assert_eq!(tasks[20]["cites"].as_array().unwrap().len(), 100);
     assert_eq!(tasks[21]["cites"], json!(["1.1", "1.101"]));
 }
+
+#[test]
+fn four_tasks_run_at_once_each_with_a_part_of_a_long_document() {
+    let mut world = capped_with(&[("BELAY_CONTEXT_WINDOW", "1000000")]);
+    let tasks: String = (1..=6).map(|number| format!("- [ ] {number}. Task\n")).collect();
+    let graph = json!({"waves": [{"id": 0, "tasks": ["1", "2", "3", "4", "5", "6"]}]});
+    put(&world, ".kiro/specs/a/tasks.md", format!("{tasks}\n```json\n{graph}\n```\n"));
+    put(&world, ".kiro/specs/a/design.md", "é".repeat(1_000_000));
+    assert_eq!(most_at_once(&mut world, "/spec run a", 4, 6), 4);
+    let given = world.model.last_request().user_texts().concat().matches('é').count() * 'é'.len_utf8();
+    assert!((79_000..=80_000).contains(&given), "{given}");
+}

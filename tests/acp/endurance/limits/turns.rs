@@ -72,7 +72,10 @@ fn the_sandbox_protects_only_so_many_paths() {
     world.user_writes(".kiroignore", "*.secret");
     world.session = world.new_session();
     world.set("mode", "autopilot");
-    names(&world.turn("go", [shell("touch a"), shell("touch b")])[0], "its limit is 1000");
+    world.client.answer = crate::client::choose("deny");
+    // The first is refused if it comes before the first capture has ended, and else asks as the second does.
+    world.turn("go", [shell("touch a"), shell("touch b")]);
+    assert!(!world.root.join("a").exists() && !world.root.join("b").exists());
     names(&world.client.all("session/request_permission")[0].to_string(), "its limit is 1000");
 }
 
@@ -82,4 +85,36 @@ fn a_picture_that_would_fill_memory_is_refused_by_its_header() {
     const PICTURE: &str = "Qk0AAAAAAAAAADYAAAAoAAAAIE4AACBOAAABABgAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA";
     let image = json!({"type": "image", "mimeType": "image/bmp", "data": PICTURE});
     refused(capped().call("session/prompt", json!({"prompt": [image]})), "too many pixels");
+}
+
+#[test]
+fn eight_subagents_run_at_once() {
+    let mut world = capped();
+    let task = json!({"name": "explore", "prompt": "Look"});
+    world.model.then((0..12).fold(Reply::empty(), |reply, _| reply.call("invoke_sub_agent", task.clone())));
+    assert_eq!(most_at_once(&mut world, "go", 8, 12), 8);
+}
+
+#[test]
+fn a_session_keeps_its_last_eight_logs() {
+    let mut world = capped_with(&[("BELAY_CONTEXT_WINDOW", "1000000")]);
+    let results = world.turn("go", vec![shell("seq 10000"); 9]);
+    let log = |result: &String| PathBuf::from(result.split_once("output is in ").unwrap().1.split_once(':').unwrap().0);
+    assert_eq!([0, 1, 8].map(|index| log(&results[index]).exists()), [false, true, true]);
+    assert!(world.client.end());
+}
+
+#[test]
+fn an_ignored_folder_too_large_to_search_for_secrets_is_hidden() {
+    for (folders, is_shown) in [(999, true), (1000, false)] {
+        let mut world = capped();
+        put(&world, ".gitignore", "data/");
+        put(&world, "data/a", "the text");
+        put(&world, "look.sh", "cat data/a 2>/dev/null; true");
+        (0..folders).for_each(|number| fs::create_dir(world.root.join(format!("data/{number}"))).unwrap());
+        world.session = world.new_session();
+        world.set("mode", "autopilot");
+        let result = world.turn("go", [shell("sh look.sh")]).remove(0);
+        assert_eq!(result.contains("the text"), is_shown, "{result}");
+    }
 }

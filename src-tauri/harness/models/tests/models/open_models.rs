@@ -91,6 +91,14 @@ on_apis! {
         assert!(w.answers(Reply::text(CALL).output_limit()).await.calls.is_empty());
     }
 
+    async fn a_written_call_over_a_mebibyte_is_not_taken(w) {
+        let of_size = |size: usize| CALL.replace(r#""a""#, &format!(r#""{}""#, "a".repeat(size + 1 - CALL.len())));
+        assert_eq!(w.answers(Reply::text(&of_size(1 << 20))).await.calls.len(), 1);
+        w.server.then(Reply::text(&of_size((1 << 20) + 1)));
+        let corrected = w.answers(Reply::text("Done.")).await;
+        assert!(corrected.calls.is_empty() && corrected.text == "Done.");
+    }
+
     async fn a_doubtful_call_is_corrected_and_leaves_no_trace(w) {
         w.server.then(Reply::text(&format!("I will look.\n<tool_call>{CALL}</tool_call>")));
         assert_eq!(calls(&w.answers(Reply::text(CALL)).await), [READ_A]);
