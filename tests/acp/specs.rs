@@ -158,9 +158,12 @@ fn one_task_of_a_parallel_wave_is_undone_alone_and_its_box_follows_every_restore
         (world.boxes(), world.has("b.out"), world.has("c.out"), world.has("d.txt")),
         ("x xx".into(), false, true, true)
     );
-    assert_eq!(world.task(1)["run"]["undone"], true);
+    let run = world.task(1)["run"].take();
+    let listed = |world: &mut World| world.call("_belay/changes/list", json!({})).unwrap()["undoneTasks"].take();
+    assert_eq!((&run["undone"], listed(&mut world)), (&json!(true), json!([run["toolCallId"]])));
 
     world.apply(json!({"restoreId": undone["restoreId"]}));
+    assert_eq!(listed(&mut world), json!([]));
     assert_eq!((world.boxes(), world.text_of("b.txt")), ("xxxx".into(), "b".into()));
     world.restore(1, "turn");
     assert_eq!((world.boxes(), world.has("a.txt"), world.has("d.txt")), ("   x".into(), false, true));
@@ -273,6 +276,22 @@ fn stopping_puts_the_box_back_and_one_session_at_a_time_runs_a_spec() {
     world.cancel();
     assert_eq!(world.client.finish(run).unwrap()["stopReason"], "cancelled");
     assert_eq!(world.boxes(), "~ ");
+}
+
+#[test]
+fn one_process_at_a_time_runs_a_spec_and_a_dead_one_lets_go() {
+    let (mut world, gate) = (World::new().with_tasks("- [ ] 1. a\n"), Gate::new());
+    world.script([done().hold(&gate), done()]);
+    world.begin_prompt("/spec run cache");
+    gate.wait_until_reached();
+    let first = std::mem::replace(&mut world.client, world.setup.start());
+    world.session = world.new_session();
+    let refusal = world.prompt("/spec run cache").unwrap_err();
+    assert!(refusal["message"].as_str().unwrap().starts_with("Another Belay process is working"), "{refusal}");
+    assert_eq!((&refusal["data"]["code"], world.model.requests().len()), (&json!("busy"), 1));
+    drop(first);
+    world.prompt("/spec run cache").unwrap();
+    assert_eq!(world.boxes(), "x");
 }
 
 #[test]

@@ -180,7 +180,11 @@ turns: Array<TurnChanges>,
 /**
  * What the latest turn changed, unless it was undone.
  */
-lastTurn: Array<ChangedFile>, };
+lastTurn: Array<ChangedFile>, 
+/**
+ * The `toolCallId` of each run of a spec's task that stands undone.
+ */
+undoneTasks: Array<string>, };
 
 export type ChangesQuery = { sessionId: string, 
 /**

@@ -116,7 +116,7 @@ impl Session {
         let mut files = self.changed_files(&ids(&log.0), &log)?;
         let file_count = files.len();
         files.truncate(most);
-        Ok(Changes { files, file_count, turns, turns_from, last_turn })
+        Ok(Changes { files, file_count, turns, turns_from, last_turn, undone_tasks: log.undone_runs() })
     }
 
     fn changed_files(&self, sets: &[ChangeSetId], log: &Log) -> Result<Vec<ChangedFile>> {
