@@ -223,7 +223,7 @@ fn every_kind_of_change_beside_the_project_counts() {
 #[test]
 fn work_in_ignored_places_counts_but_what_a_build_makes_does_not() {
     let ignored = "notes/\nnode_modules/\ntarget/\n*.db\n.env\n";
-    let mut world = repository(&[("app/a", "a"), (".gitignore", ignored), (".env", "K=1")]);
+    let mut world = repository(&[("app/Cargo.toml", ""), (".gitignore", ignored), (".env", "K=1")]);
     let top = world.root.clone();
     world.root.push("app");
     let folder = worktree(&mut world);

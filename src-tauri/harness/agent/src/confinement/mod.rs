@@ -2,6 +2,7 @@
 //!
 //! Follows the checkpoints' index by its changes, and never walks the project for a command. Every call blocks.
 
+mod builds;
 mod git;
 mod platform;
 pub mod regenerated;

@@ -6,13 +6,13 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
+use super::builds;
+
 /// Names that only a tool gives.
 const CERTAIN: &str = ".angular .build .coverage .dart_tool .docusaurus .eslintcache .gradle .hypothesis .mypy_cache \
                        .next .nox .nuxt .nyc_output .output .parcel-cache .pytest_cache .ruff_cache .stack-work \
-                       .svelte-kit .swc .tox .turbo .venv .vite .zig-cache DerivedData __pycache__ node_modules";
-/// Names that people give too, and that count only once git ignores them.
-const USUAL: &str = ".cache TestResults _build bin build cmake-build-debug cmake-build-release coverage deps dist \
-                     dist-newstyle htmlcov obj out playwright-report target test-results vendor venv zig-out";
+                       .svelte-kit .swc .tox .turbo .venv .vite .zig-cache DerivedData __pycache__ cmake-build-debug \
+                       cmake-build-release dist-newstyle htmlcov node_modules playwright-report zig-out";
 const EXTENSIONS: &[&str] = &["egg-info", "tsbuildinfo"];
 /// Files by which a folder of any name declares itself a cache or a virtual environment.
 const TAGS: &[&str] = &["CACHEDIR.TAG", "pyvenv.cfg"];
@@ -25,7 +25,7 @@ pub fn holds(root: &Path, path: &Path) -> bool {
 
 /// For a path that is not covered.
 pub fn is_one(path: &Path) -> bool {
-    is_certain(path) || is_tagged(path) || is_named(path, USUAL) && path.is_dir() && !holds_sources(path)
+    is_certain(path) || is_tagged(path) || builds::writes(path) && !holds_sources(path)
 }
 
 /// A stock `.gitignore` often names a `bin` or `build` whose files are tracked all the same, and no build makes those.
@@ -39,13 +39,10 @@ fn holds_sources(folder: &Path) -> bool {
 }
 
 pub fn is_certain(path: &Path) -> bool {
-    is_named(path, CERTAIN) || path.extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found == *known))
+    path.file_name().is_some_and(|found| CERTAIN.split_whitespace().any(|name| found == name))
+        || path.extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found == *known))
 }
 
 fn is_tagged(folder: &Path) -> bool {
     TAGS.iter().any(|tag| folder.join(tag).is_file())
-}
-
-fn is_named(path: &Path, names: &str) -> bool {
-    path.file_name().is_some_and(|found| names.split_whitespace().any(|name| found == name))
 }

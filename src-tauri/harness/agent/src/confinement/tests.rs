@@ -95,12 +95,49 @@ fn user_runs(folder: &Path, script: &str) {
 fn what_no_checkpoint_covers_is_read_only_unless_a_build_makes_it() {
     let world = World::new(
         "git init -q; git config core.hooksPath .husky/_; printf 'data/\\ndist/\\nenv/\\n' >.gitignore; \
-         mkdir -p data dist env .husky/_ .vscode; touch data/a dist/a env/pyvenv.cfg; head -c 200000 /dev/zero >big",
+         mkdir -p data dist env .husky/_ .vscode; touch package.json data/a dist/a env/pyvenv.cfg; head -c 200000 /dev/zero >big",
     );
     for line in ["rm data/a", "echo >big", "rm big", "touch .git/a", "touch .husky/pre-commit", "touch .vscode/a"] {
         assert_eq!(world.run(line).0.obstacle, Some(Obstacle::ReadOnly), "{line}");
     }
     world.succeeds("git status; cat data/a; rm -r dist; touch env/a new");
+}
+
+#[test]
+fn a_name_that_people_use_too_is_writable_only_on_evidence_of_a_build() {
+    let cases = [
+        (false, "out", "touch out/results.csv"),
+        (false, "vendor", "touch go.mod package.json vendor/patched.c"),
+        (false, "target", "touch package.json target/list"),
+        (false, "venv", "touch venv/notes"),
+        (false, "bin", "touch go.mod bin/deploy.sh; cp /bin/true bin"),
+        (false, "bin", "cp /bin/true bin"),
+        (false, "bin", r#"touch bin/cli.js; echo '{"bin": "bin/cli.js"}' >package.json"#),
+        (false, "out", r#"touch out/results.csv; echo '{"outDir": "out-tsc"}' >tsconfig.json"#),
+        (true, "out", "mkdir out/empty; touch out/.gitkeep"),
+        (true, "out", r#"touch out/a.js; echo '{"outDir": "./out/"}' >tsconfig.app.json"#),
+        (true, "out", "touch next.config.mjs out/index.html"),
+        (true, "out", "mkdir -p out/build/debug; touch out/build/debug/CMakeCache.txt"),
+        (true, "dist", "touch package.json dist/a.js"),
+        (true, "dist", "touch pyproject.toml dist/a.whl"),
+        (true, "target", "touch Cargo.toml target/a"),
+        (true, "target", "touch pom.xml target/a.jar"),
+        (true, "build", "touch build.gradle.kts build/a.jar"),
+        (true, "build", "touch build/CMakeCache.txt"),
+        (true, "bin", "touch go.mod; cp /bin/true bin"),
+        (true, "bin", "touch App.csproj bin/App.dll"),
+        (true, "obj", "touch Makefile obj/a.o obj/a.d"),
+    ];
+    let prepare = cases
+        .iter()
+        .enumerate()
+        .map(|(at, (_, name, line))| format!("(mkdir -p {at}/{name}; cd {at}; echo {name}/ >.gitignore; {line})\n"));
+    let world = World::new(&prepare.collect::<String>());
+    world.run("rm -rf */*/");
+    for (at, (is_built, name, line)) in cases.iter().enumerate() {
+        assert_eq!(world.root.join(format!("{at}/{name}")).read_dir().is_err(), *is_built, "{line}");
+    }
+    assert!(world.has("0/out/results.csv"));
 }
 
 #[test]
