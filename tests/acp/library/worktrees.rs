@@ -244,6 +244,23 @@ fn work_in_ignored_places_counts_but_what_a_build_makes_does_not() {
 }
 
 #[test]
+fn what_an_edit_tool_wrote_counts_even_in_a_builds_folder() {
+    let mut world = repository(&[("app/package.json", "{}"), (".gitignore", "dist/\nnode_modules/\n")]);
+    world.root.push("app");
+    let folder = worktree(&mut world);
+    let work = ["dist/report.md", "../node_modules/m/patched.js"];
+    let beside = folder.with_file_name("node_modules/m/patched.js");
+    world.turn("go", [write(work[0], "work"), write(beside.to_str().unwrap(), "work"), write("dist/gone", "")]);
+    put(&folder, "dist/built.js", "built");
+    fs::remove_file(folder.join("dist/gone")).unwrap();
+    assert_eq!(unmerged(&mut world), json!(work));
+    assert!(world.call("session/delete", json!({})).is_err());
+
+    work.iter().for_each(|path| put(&world.root, path, "work"));
+    world.call("session/delete", json!({})).unwrap();
+}
+
+#[test]
 fn commits_on_a_detached_head_outlive_the_worktree() {
     let mut world = repository(&[("a", "a")]);
     for last in ["status", "commit -q --allow-empty -m second"] {

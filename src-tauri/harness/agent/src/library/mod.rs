@@ -1,5 +1,6 @@
 //! All saved sessions, whichever process drives them. Opens none of them.
 
+mod edited;
 mod export;
 mod projects;
 mod search;

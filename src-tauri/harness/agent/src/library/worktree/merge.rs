@@ -3,14 +3,13 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use belay_checkpoints::{self as checkpoints, Action, Conflict, Folder, Merge};
+use belay_checkpoints::{self as checkpoints, Action, Conflict, Folder, Merge, Uncovered};
 use belay_journal::{SessionRecord, Worktree};
 use belay_protocol::{
     Choice, FileAction, FileDiff, MergeRequest, PlannedFile, PlannedFileRef, RestorePlan, WorktreeStatus,
 };
 
-use super::git;
-use super::strays::add_strays;
+use super::{git, strays};
 use crate::restore::{check_choices, stale, uncovered};
 use crate::wording::{about_files, count};
 use crate::{Agent, Error, Result, blocking, diff};
@@ -29,7 +28,7 @@ impl Agent {
                 unmerged.extend(plan.files.into_iter().map(|file| file.path).chain(stranded));
                 gaps = plan.uncovered;
             }
-            add_strays(&mut unmerged, worktree, Path::new(&record.project), &listed, &gaps);
+            agent.add_strays(&mut unmerged, &record, &listed, &gaps)?;
             Ok(WorktreeStatus {
                 unmerged_count: unmerged.len(),
                 unmerged: unmerged.into_iter().take(MOST_PATHS_NAMED).collect(),
@@ -66,8 +65,7 @@ impl Agent {
         let listed = if undo { Vec::new() } else { self.files_around(&record).await? };
         blocking(move || {
             let mut merge = agent.plan_merge(&record, &agent.project_of(&record)?, undo)?;
-            let project = Path::new(&record.project);
-            add_strays(&mut merge.stranded, worktree_of(&record)?, project, &listed, &merge.plan.uncovered);
+            agent.add_strays(&mut merge.stranded, &record, &listed, &merge.plan.uncovered)?;
             let shown = shown(&merge, &record, undo);
             agent.session(&record.id)?.state().merge = Some(Arc::new(merge));
             Ok(shown)
@@ -113,6 +111,18 @@ impl Agent {
             return project.plan_unmerge(branch)?.ok_or_else(nothing);
         }
         Ok(project.plan_merge(&self.services.store.folder(Path::new(folder))?, branch)?)
+    }
+
+    fn add_strays(
+        &self,
+        found: &mut Vec<String>,
+        record: &SessionRecord,
+        listed: &[u8],
+        gaps: &[Uncovered],
+    ) -> Result<()> {
+        let edited = self.services.edited_by(&self.sessions_in_worktree(record)?)?;
+        strays::add_strays(found, worktree_of(record)?, Path::new(&record.project), listed, gaps, &edited);
+        Ok(())
     }
 
     fn project_of(&self, record: &SessionRecord) -> Result<Folder> {

@@ -76,8 +76,13 @@ impl Agent {
     }
 
     fn shares_worktree(&self, record: &SessionRecord) -> Result<bool> {
-        let others = self.services.journal.in_worktrees(&record.project)?;
-        Ok(others.iter().any(|other| other.id != record.id && other.worktree == record.worktree))
+        Ok(self.sessions_in_worktree(record)?.iter().any(|other| other.id != record.id))
+    }
+
+    fn sessions_in_worktree(&self, record: &SessionRecord) -> Result<Vec<SessionRecord>> {
+        let mut sessions = self.services.journal.in_worktrees(&record.project)?;
+        sessions.retain(|other| other.worktree == record.worktree);
+        Ok(sessions)
     }
 
     /// A new, private folder, by its real path.

@@ -16,8 +16,15 @@ use crate::confinement::regenerated;
 ///
 /// A file or link counts if it has changed or gone since the worktree was made, until the project has the same. It is
 /// named from the project's folder. An ignored folder, which may hold any number, is named in their place, unless it is
-/// in `.kiro`.
-pub fn add_strays(found: &mut Vec<String>, worktree: &Worktree, project: &Path, listed: &[u8], gaps: &[Uncovered]) {
+/// in `.kiro`. In a build's folder, only the `edited` files count.
+pub fn add_strays(
+    found: &mut Vec<String>,
+    worktree: &Worktree,
+    project: &Path,
+    listed: &[u8],
+    gaps: &[Uncovered],
+    edited: &BTreeSet<PathBuf>,
+) {
     let top = Path::new(&worktree.top);
     let inside = Path::new(&worktree.folder).strip_prefix(top).unwrap_or(top);
     let sides = Sides { top, inside, project, made: worktree.made };
@@ -27,7 +34,13 @@ pub fn add_strays(found: &mut Vec<String>, worktree: &Worktree, project: &Path, 
         let path = inside.join(&gap.path);
         unseen.extend(if Path::new(&gap.path).starts_with(".kiro") { all_below(top, path) } else { vec![path] });
     }
-    found.extend(unseen.iter().filter(|path| holds(top, path, &|path| sides.is_stray(path))).map(|path| {
+    let (mut strays, others): (BTreeSet<_>, BTreeSet<_>) =
+        unseen.into_iter().partition(|path| holds(top, path, &|path| sides.is_stray(path)));
+    let edited = edited.iter().filter_map(|path| Some(top.join(inside).join(path).strip_prefix(top).ok()?.to_owned()));
+    let is_passed_over = |path: &Path| lies_in(path, &others) && !lies_in(path, &strays) && is_content(&top.join(path));
+    let edited: Vec<_> = edited.filter(|path| is_passed_over(path) && sides.is_stray(path)).collect();
+    strays.extend(edited);
+    found.extend(strays.iter().map(|path| {
         let is_folder = top.join(path).symlink_metadata().is_ok_and(|found| found.is_dir());
         format!("{}{}", sides.seen_from_project(path).display(), if is_folder { "/" } else { "" })
     }));
@@ -37,6 +50,10 @@ pub fn add_strays(found: &mut Vec<String>, worktree: &Worktree, project: &Path, 
 pub fn changed_since(top: &Path, listed: &[u8], made: i64) -> Vec<String> {
     let is_work = |path: &Path| is_content(&top.join(path)) && is_newer(&top.join(path), made);
     paths_in(listed).filter(|path| holds(top, path, &is_work)).map(|path| path.display().to_string()).collect()
+}
+
+pub fn lies_in(path: &Path, places: &BTreeSet<PathBuf>) -> bool {
+    path.ancestors().any(|above| places.contains(above))
 }
 
 /// Whether `path`, from `top`, is or holds work. What a build makes is none.
