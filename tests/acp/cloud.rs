@@ -282,6 +282,18 @@ fn ignored_files_are_undelivered_work_unless_a_build_or_the_setup_made_them() {
 }
 
 #[test]
+fn a_secret_is_not_delivered_for_being_tracked_or_staged() {
+    let mut cloud = Cloud::new(&[(".npmrc", "save-exact=true\n"), ("a/.npmrc", "\n"), ("old/.env", "K=1\n")]);
+    cloud.script([shell("echo More >> README.md")]);
+    let setup = "echo _authToken=CANARY | tee -a .npmrc a/.npmrc .env; git add a .env; rm old/.env";
+    cloud.start(json!({"setup": setup, "prompt": TASK}));
+    let branch = cloud.settled()["branch"].as_str().unwrap().to_owned();
+    assert_eq!(cloud.forge.git(&["diff", "--name-status", "main", &branch]).unwrap(), "M\tREADME.md\nD\told/.env");
+    assert!(cloud.here.client.timeline().join("\n").contains("left out 3 "));
+    says(&cloud.here.call("session/delete", json!({})).unwrap_err(), r#"".npmrc", "a/.npmrc""#);
+}
+
+#[test]
 fn nothing_in_the_clone_steers_the_hosts_git() {
     let (mut cloud, elsewhere) = (Cloud::new(&[]), Forge::start(&[("a", "a")]));
     // What does run, runs behind the wall: it can mark the clone, but not the host's home.

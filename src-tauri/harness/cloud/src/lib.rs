@@ -10,6 +10,6 @@ mod workspace;
 pub use access::token_file;
 pub use github::{PullRequest, Requested};
 pub use repository::Repository;
-pub use workspace::{Base, Workspace};
+pub use workspace::{Base, Uncommitted, Workspace};
 
 type Result<T> = std::result::Result<T, String>;

@@ -3,6 +3,7 @@
 //! Once the clone has its files, only a git behind the wall runs in it, and commits leave it as a bundle. So no hook,
 //! filter, submodule or setting written there is ever read by a git that holds credentials.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -13,6 +14,7 @@ use crate::{Repository, Result};
 
 const TIME_LIMIT: Duration = Duration::from_secs(30 * 60);
 const IDENTITY: [(&str, &str); 2] = [("user.name", "Belay"), ("user.email", "belay@localhost")];
+const NEW: &[&str] = &["ls-files", "-z", "--others", "--exclude-standard"];
 
 pub struct Workspace {
     /// The host's bare repository.
@@ -27,6 +29,13 @@ pub struct Workspace {
 pub struct Base {
     pub branch: String,
     pub commit: String,
+}
+
+/// The files that a commit would add or change. Those that it would delete are not named.
+pub struct Uncommitted {
+    pub tracked: Vec<Vec<u8>>,
+    /// Neither tracked nor ignored.
+    pub new: Vec<Vec<u8>>,
 }
 
 impl Workspace {
@@ -59,10 +68,10 @@ impl Workspace {
         Ok(Base { branch: head.trim_start_matches("refs/heads/").to_owned(), commit })
     }
 
-    /// The files that git neither tracks nor ignores.
-    pub async fn new_files(&self) -> Result<Vec<Vec<u8>>> {
-        let listed = self.inside().bytes(&["ls-files", "-z", "--others", "--exclude-standard"]).await;
-        Ok(names(&listed.map_err(not_committed)?))
+    pub async fn uncommitted(&self) -> Result<Uncommitted> {
+        let diff = ["diff", "-z", "--name-only", "--no-renames", "--diff-filter=d"];
+        let (unstaged, staged) = (self.names(&diff).await?, self.names(&[&diff[..], &["--cached"]].concat()).await?);
+        Ok(Uncommitted { tracked: [unstaged, staged].concat(), new: self.names(NEW).await? })
     }
 
     /// Git's list of what it ignores. An ignored folder is named in place of what it holds.
@@ -73,26 +82,40 @@ impl Workspace {
 
     /// The files that are not as in `commit`, new ones included.
     pub async fn changed_since(&self, commit: &str) -> Result<Vec<Vec<u8>>> {
-        let listed = self.inside().bytes(&["diff", "-z", "--name-only", "--no-renames", commit, "--"]).await;
-        let listed = listed.map_err(|error| error.message)?;
-        Ok([names(&listed), self.new_files().await?].concat())
+        let changed = self.names(&["diff", "-z", "--name-only", "--no-renames", commit, "--"]).await?;
+        Ok([changed, self.names(NEW).await?].concat())
     }
 
-    /// Commits the tracked files' changes and `new_files`, if that changes anything. Returns the clone's last commit.
-    pub async fn commit(&self, new_files: &[Vec<u8>], message: &str) -> Result<String> {
-        let (git, names) = (self.inside(), new_files.join(&0));
+    /// Commits all of `changes` that is not `withheld`, if that changes anything. Returns the clone's last commit.
+    pub async fn commit(&self, changes: &Uncommitted, withheld: &BTreeSet<Vec<u8>>, message: &str) -> Result<String> {
+        let new = changes.new.iter().filter(|name| !withheld.contains(*name));
+        let (git, new) = (self.inside(), new.cloned().collect::<Vec<_>>().join(&0));
+        let paths = |magic: &str| -> Vec<u8> {
+            withheld.iter().flat_map(|name| [magic.as_bytes(), name, b"\0"].concat()).collect()
+        };
+        let (those, others) = (paths(":(literal)"), paths(":(exclude,literal)"));
         let committed = async {
-            git.run(&["add", "--update"]).await?;
-            if !names.is_empty() {
+            // A command may have staged them.
+            if !withheld.is_empty() {
+                git.clone()
+                    .input(&those)
+                    .run(&["reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"])
+                    .await?;
+            }
+            git.clone()
+                .input(&others)
+                .run(&["add", "--update", "--pathspec-from-file=-", "--pathspec-file-nul"])
+                .await?;
+            if !new.is_empty() {
                 let add = ["--literal-pathspecs", "add", "--pathspec-from-file=-", "--pathspec-file-nul"];
-                git.clone().input(&names).run(&add).await?;
+                git.clone().input(&new).run(&add).await?;
             }
             if !git.bytes(&["diff", "--cached", "--name-only", "--ignore-submodules=none"]).await?.is_empty() {
                 git.clone().input(message.as_bytes()).run(&["commit", "--quiet", "--file=-"]).await?;
             }
             git.run(&["rev-parse", "--verify", "HEAD"]).await
         };
-        committed.await.map_err(not_committed)
+        committed.await.map_err(|error| format!("The work could not be committed: {error}"))
     }
 
     /// Pushes the clone's commits since `base` to `branch`. Never forces.
@@ -117,6 +140,12 @@ impl Workspace {
         Ok(commit.ok_or("the bundle names no commit")?.to_owned())
     }
 
+    async fn names(&self, listing: &[&str]) -> Result<Vec<Vec<u8>>> {
+        let listed = self.inside().bytes(listing).await;
+        let listed = listed.map_err(|error| format!("The clone's files cannot be listed: {error}"))?;
+        Ok(listed.split(|&byte| byte == 0).filter(|name| !name.is_empty()).map(<[u8]>::to_vec).collect())
+    }
+
     fn outside<'a>(&'a self, folder: &'a Path) -> Git<'a> {
         Git::new(&self.host, folder).limit(TIME_LIMIT).variable("LC_ALL", "C")
     }
@@ -127,14 +156,6 @@ impl Workspace {
             .limit(TIME_LIMIT)
             .variable("GIT_CONFIG_PARAMETERS", "'core.hooksPath=/dev/null' 'core.fsmonitor=false' 'gc.auto=0'")
     }
-}
-
-fn names(listed: &[u8]) -> Vec<Vec<u8>> {
-    listed.split(|&byte| byte == 0).filter(|name| !name.is_empty()).map(<[u8]>::to_vec).collect()
-}
-
-fn not_committed(error: GitError) -> String {
-    format!("The work could not be committed: {error}")
 }
 
 /// Git's words, less its hints, which speak of commands that the user cannot run here.

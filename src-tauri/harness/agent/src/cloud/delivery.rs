@@ -1,5 +1,6 @@
 //! Commits a cloud session's work, pushes it, and asks for a pull request. A failure leaves the clone as it is.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use belay_cloud::{PullRequest, Repository, Requested};
@@ -74,18 +75,19 @@ impl Turn {
         outcome.map(|_| true)
     }
 
-    /// Also returns the new files that it leaves out, because the rules keep them from the agent too.
+    /// Also returns the files that it leaves out, because the rules keep them from the agent too.
     async fn commit(&self) -> Result<(String, Vec<String>)> {
         let (session, workspace) = (self.session.clone(), &self.session.cloud()?.workspace);
-        let new = workspace.new_files().await.map_err(Error::invalid)?;
-        let (open, closed): (Vec<_>, Vec<_>) = blocking(move || {
+        let changes = workspace.uncommitted().await.map_err(Error::invalid)?;
+        let names = [&changes.tracked[..], &changes.new].concat();
+        let withheld: BTreeSet<_> = blocking(move || {
             let (rules, root) = (session.policy.snapshot(), session.root());
             let seen = || Seen { start: root, is_dir: false, listed: false };
-            new.into_iter().partition(|name| rules.shows(&root.join(&*String::from_utf8_lossy(name)), seen()))
+            names.into_iter().filter(|name| !rules.shows(&root.join(&*String::from_utf8_lossy(name)), seen())).collect()
         })
         .await;
-        let commit = workspace.commit(&open, &self.commit_message()?).await.map_err(Error::invalid)?;
-        Ok((commit, closed.iter().map(|name| String::from_utf8_lossy(name).into_owned()).collect()))
+        let commit = workspace.commit(&changes, &withheld, &self.commit_message()?).await.map_err(Error::invalid)?;
+        Ok((commit, withheld.iter().map(|name| String::from_utf8_lossy(name).into_owned()).collect()))
     }
 
     /// Returns what the user is told.
