@@ -157,7 +157,9 @@ fn autopilot_asks_where_the_sandbox_would_leak_or_lose_something() {
         assert_eq!(questions(&mut world, shell(line)), 1, "{line}");
     }
     world.turn("go", [shell("echo agent > bin/cli.js")]);
-    assert!(world.text_of("bin/cli.js") == "mine" && !world.model.last_request().text.contains("CANARY"));
+    assert!(world.text_of("bin/cli.js") == "agent\n" && !world.model.last_request().text.contains("CANARY"));
+    world.restore(1, "files");
+    assert_eq!(world.text_of("bin/cli.js"), "mine");
 }
 
 #[test]

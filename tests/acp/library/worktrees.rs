@@ -144,7 +144,8 @@ fn its_work_merges_again_and_again_and_is_undone() {
 
 #[test]
 fn a_folder_that_becomes_ignored_is_not_taken_for_deleted() {
-    let mut world = repository(&[("docs/a", "a")]);
+    let mut world = repository(&[("a", "a")]);
+    put(&world.root, "docs/a", "a");
     let folder = worktree(&mut world);
     put(&folder, ".gitignore", "docs/\n");
     assert_eq!(merge(&mut world, json!({})), ".gitignore:recreate");

@@ -27,7 +27,7 @@ impl Head {
     }
 }
 
-fn git_dir(root: &Path) -> Option<PathBuf> {
+pub fn git_dir(root: &Path) -> Option<PathBuf> {
     let (top, dot_git) = root.ancestors().map(|dir| (dir, dir.join(".git"))).find(|(_, git)| git.exists())?;
     // In a submodule or a worktree, `.git` is a file that names the real folder.
     match line(&dot_git) {

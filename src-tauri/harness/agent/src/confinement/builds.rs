@@ -4,6 +4,8 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use belay_gitdir::is_placeholder;
+
 /// Folders' names, and the files beside one that belong to a tool that writes it. A `*` stands for any text.
 const MANIFESTS: &[(&str, &str)] = &[
     (".cache", "package.json CMakeLists.txt compile_commands.json"),
@@ -37,7 +39,6 @@ const COMPILERS: &str = "go.mod Makefile CMakeLists.txt";
 const COMPILED_NAMES: &str = "*.o *.d *.a *.class *.exe";
 /// ELF, Mach-O and WebAssembly.
 const COMPILED_STARTS: [&[u8]; 3] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\0asm"];
-const PLACEHOLDERS: &str = ".gitignore .gitkeep .keep .DS_Store";
 
 const MOST_NAMES: usize = 2000;
 const MOST_SETTINGS_BYTES: u64 = 256 << 10;
@@ -82,7 +83,7 @@ fn holds_only(folder: &Path, is_made: fn(&Path) -> bool) -> bool {
             let Some(entry) = entry.ok().filter(|_| names <= MOST_NAMES) else { return false };
             if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                 waiting.push(entry.path());
-            } else if !matches(&entry.file_name().to_string_lossy(), PLACEHOLDERS) && !is_made(&entry.path()) {
+            } else if !is_placeholder(&entry.file_name().to_string_lossy()) && !is_made(&entry.path()) {
                 return false;
             }
         }

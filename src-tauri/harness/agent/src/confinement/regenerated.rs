@@ -23,8 +23,7 @@ pub fn holds(root: &Path, path: &Path) -> bool {
     is_one(path) || above.any(|folder| is_certain(folder) || is_tagged(folder))
 }
 
-/// For a path that is not covered.
-pub fn is_one(path: &Path) -> bool {
+fn is_one(path: &Path) -> bool {
     is_certain(path) || is_tagged(path) || builds::writes(path) && !holds_sources(path)
 }
 

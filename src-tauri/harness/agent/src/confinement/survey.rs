@@ -50,7 +50,7 @@ impl Survey {
             generation = self.apply(listing(folder, None)?, rules, true);
         }
         let ignored = self.marks.iter().filter(|(_, mark)| mark.is_ignored_folder());
-        self.uncovered.update(ignored.map(|(path, _)| path.as_path()), rules);
+        self.uncovered.update(&self.root, ignored.map(|(path, _)| path.as_path()), rules);
         self.seen = Some((generation, rules.fingerprint()));
         Ok(())
     }

@@ -141,6 +141,15 @@ fn a_name_that_people_use_too_is_writable_only_on_evidence_of_a_build() {
 }
 
 #[test]
+fn packages_beside_a_tracked_one_are_still_a_tools_own() {
+    let world = World::new(
+        "git init -q; echo node_modules/ >.gitignore; mkdir -p node_modules/kept node_modules/other/test; \
+         touch node_modules/kept/a.js; echo FIXTURE >node_modules/other/test/a.key; git add -f node_modules/kept",
+    );
+    assert_eq!(world.succeeds("cat node_modules/other/test/a.key; rm -r node_modules"), "FIXTURE\n");
+}
+
+#[test]
 fn secrets_and_ignored_paths_are_hidden_wherever_and_whenever_they_appear() {
     let world = World::new(
         "git init -q; echo data/ >.gitignore; echo private/ >.kiroignore; mkdir -p data/deep private build/a src; \

@@ -34,18 +34,23 @@ impl Uncovered {
         self.folders.values().flat_map(|contents| &contents.marks).map(|(path, mark)| (path, mark))
     }
 
-    pub fn update<'a>(&mut self, tops: impl Iterator<Item = &'a Path>, rules: &Snapshot) {
+    pub fn update<'a>(&mut self, root: &Path, tops: impl Iterator<Item = &'a Path>, rules: &Snapshot) {
         let mut known = std::mem::take(&mut self.folders);
         for top in tops {
-            let tree = walk(top, &mut known, rules);
+            let tree = walk(root, top, &mut known, rules);
             self.folders.extend(tree.unwrap_or_else(|| vec![(top.into(), Contents::hiding(top))]));
         }
     }
 }
 
 /// Of a build or dependency folder, only its top: what lies deeper is a tool's own, test keys and certificates too.
-fn walk(top: &Path, known: &mut BTreeMap<PathBuf, Contents>, rules: &Snapshot) -> Option<Vec<(PathBuf, Contents)>> {
-    let is_regenerated = regenerated::is_one(top);
+fn walk(
+    root: &Path,
+    top: &Path,
+    known: &mut BTreeMap<PathBuf, Contents>,
+    rules: &Snapshot,
+) -> Option<Vec<(PathBuf, Contents)>> {
+    let is_regenerated = regenerated::holds(root, top);
     let (mut tree, mut waiting, mut names) = (Vec::new(), vec![top.to_owned()], 0);
     while let Some(folder) = waiting.pop() {
         let Ok(modified) = folder.symlink_metadata().and_then(|found| found.modified()) else { continue };

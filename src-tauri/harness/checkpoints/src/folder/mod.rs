@@ -61,9 +61,18 @@ impl Folder {
         if root == closed {
             return Err(Error::Closed { path: closed });
         }
-        let (ignores, waiting, stopped) = Default::default();
-        let tree =
-            Tree { db, id: index::id_of(root), root: root.to_owned(), closed, limits, ignores, waiting, stopped };
+        let (ignores, tracked, waiting, stopped) = Default::default();
+        let tree = Tree {
+            db,
+            id: index::id_of(root),
+            root: root.to_owned(),
+            closed,
+            limits,
+            ignores,
+            tracked,
+            waiting,
+            stopped,
+        };
         let (watcher, board, threads, presence, live, newcomers) = Default::default();
         let shared = Arc::new(Shared { tree, watcher, board, threads, presence, live, newcomers });
         shared.start_opening();

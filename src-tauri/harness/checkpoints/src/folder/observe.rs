@@ -121,6 +121,9 @@ impl Shared {
                 run(Some(&dirs | &above), None)
             }
             Extent::Whole => {
+                if tree.tracked.take_change() {
+                    self.watcher().lose_track();
+                }
                 let dirty = self.watcher().take_dirty(&tree.root);
                 let was_partial = dirty.is_some();
                 let mut pending = run(dirty, Some(self.watcher()))?;

@@ -2,6 +2,7 @@
 
 mod pending;
 mod rules;
+mod tracked;
 mod visit;
 
 use std::{
@@ -23,6 +24,7 @@ use self::visit::{Job, Visitor};
 pub use self::{
     pending::{Batch, Pending, Seen},
     rules::Ignores,
+    tracked::Tracked,
 };
 use crate::{
     Error, Limit, Limits, paths,
@@ -42,6 +44,7 @@ pub struct Tree {
     pub closed: PathBuf,
     pub limits: Limits,
     pub ignores: Ignores,
+    pub tracked: Tracked,
     /// How many callers are waiting for background work, which runs at low priority while there are none.
     pub waiting: AtomicUsize,
     pub stopped: AtomicBool,
@@ -101,6 +104,7 @@ impl<'a> Scan<'a> {
 
     /// Hands what it finds to `sink`, on the calling thread.
     pub fn run(self, sink: &mut Sink<'_>) -> Result<(), Halt> {
+        self.tree.tracked.refresh();
         let mut routes: HashMap<String, BTreeSet<String>> = HashMap::new();
         for dir in self.only.iter().flatten() {
             let mut child = dir.as_str();

@@ -1,4 +1,4 @@
-//! Which paths git ignores, going by `.gitignore` files alone.
+//! Which paths git ignores: those that a `.gitignore` names, unless they are tracked.
 
 use std::{
     collections::HashMap,
@@ -9,6 +9,7 @@ use std::{
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use parking_lot::Mutex;
 
+use super::Tree;
 use crate::{
     Content, paths,
     platform::{self, Node},
@@ -23,16 +24,22 @@ pub struct Ignores {
     above_root: OnceLock<Rules>,
 }
 
-/// The rules in force in one folder, innermost first.
+/// The rules in force in one folder.
 #[derive(Clone, Default)]
-pub struct Rules(Option<Arc<Level>>);
+pub struct Rules {
+    innermost: Option<Arc<Level>>,
+    /// A pattern names this folder or one above it, and so all that it holds.
+    names_all: bool,
+    /// The top of the repository's working tree.
+    top: Option<Arc<Path>>,
+}
 
 struct Level {
     patterns: Arc<Gitignore>,
     /// The patterns match `prefix` followed by a key without its first `skip` bytes.
     prefix: String,
     skip: usize,
-    outer: Rules,
+    outer: Option<Arc<Level>>,
 }
 
 impl Ignores {
@@ -40,26 +47,31 @@ impl Ignores {
     pub fn above(&self, root: &Path) -> Rules {
         let read = || {
             let depth = root.ancestors().position(|dir| dir.join(".git").exists())?;
-            let mut rules = Rules::default();
+            let mut rules = Rules::at_top(root.ancestors().nth(depth)?);
             for dir in root.ancestors().skip(1).take(depth).collect::<Vec<_>>().into_iter().rev() {
                 rules = self.push(rules, dir, format!("{}/", paths::key_of(dir, root)), 0);
             }
             // A repository that ignores the whole root, as one for dotfiles does, has no say in it.
-            (!rules.ignore("", true)).then_some(rules)
+            (!rules.name("", true)).then_some(rules)
         };
         self.above_root.get_or_init(|| read().unwrap_or_default()).clone()
     }
 
     /// The rules inside `dir`. `has` says whether it holds a name.
     pub fn enter(&self, outer: &Rules, dir: &str, path: &Path, has: impl Fn(&str) -> bool) -> Rules {
-        let outer = if has(".git") { Rules::default() } else { outer.clone() };
+        let outer = match has(".git") {
+            true => Rules::at_top(path),
+            false => Rules { names_all: outer.name(dir, true), ..outer.clone() },
+        };
         let skip = if dir.is_empty() { 0 } else { dir.len() + 1 };
         if has(".gitignore") { self.push(outer, path, String::new(), skip) } else { outer }
     }
 
     fn push(&self, outer: Rules, dir: &Path, prefix: String, skip: usize) -> Rules {
         match self.compile(&dir.join(".gitignore")) {
-            Some(patterns) => Rules(Some(Arc::new(Level { patterns, prefix, skip, outer }))),
+            Some(patterns) => {
+                Rules { innermost: Some(Arc::new(Level { patterns, prefix, skip, outer: outer.innermost })), ..outer }
+            }
             None => outer,
         }
     }
@@ -87,12 +99,22 @@ impl Ignores {
 }
 
 impl Rules {
-    pub fn ignore(&self, key: &str, is_dir: bool) -> bool {
-        let levels = std::iter::successors(self.0.as_deref(), |level| level.outer.0.as_deref());
+    /// A folder that holds a tracked file is not ignored, though all else in it is.
+    pub fn ignore(&self, tree: &Tree, key: &str, is_dir: bool) -> bool {
+        let is_tracked = |top: &Path| tree.tracked.has(top, &paths::path_of(&tree.root, key));
+        self.name(key, is_dir) && !self.top.as_deref().is_some_and(is_tracked)
+    }
+
+    fn at_top(top: &Path) -> Rules {
+        Rules { top: Some(top.into()), ..Rules::default() }
+    }
+
+    fn name(&self, key: &str, is_dir: bool) -> bool {
+        let levels = std::iter::successors(self.innermost.as_deref(), |level| level.outer.as_deref());
         let mut matches = levels.map(|level| {
             let path = [&level.prefix, &key[level.skip..]].concat();
             level.patterns.matched(path.trim_end_matches('/'), is_dir)
         });
-        matches.find(|found| !found.is_none()).is_some_and(|found| found.is_ignore())
+        self.names_all || matches.find(|found| !found.is_none()).is_some_and(|found| found.is_ignore())
     }
 }

@@ -168,7 +168,7 @@ impl<'a, 's> Visitor<'a, 's> {
             Ok(stat) => stat,
         };
         let path = || place.path.join(paths::decode(&name));
-        let is_ignored = |is_dir| place.rules.ignore(&paths::join(place.dir, &name), is_dir);
+        let is_ignored = |is_dir| place.rules.ignore(tree, &paths::join(place.dir, &name), is_dir);
         let gap = match stat.node {
             _ if name.eq_ignore_ascii_case(".git") => Some(Gap::Git),
             Node::Special => Some(Gap::Special),
@@ -237,7 +237,7 @@ impl<'a, 's> Visitor<'a, 's> {
         }
         let new_inode = old.map(|old| old.inode) != new.map(|new| new.inode);
         let left_inode = old.filter(|_| new_inode).map_or(0, |old| old.inode);
-        let git_ignored = place.rules.ignore(&path, false);
+        let git_ignored = place.rules.ignore(self.walk.scan.tree, &path, false);
         let transition = Transition { path, before, after, left_inode, origin: Origin::Written };
         update.seen.push(Seen { transition, stat, new_inode, git_ignored });
         Ok(())

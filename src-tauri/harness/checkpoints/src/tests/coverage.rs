@@ -19,6 +19,55 @@ fn small_ignored_files_are_covered_and_ignored_folders_are_named() {
 }
 
 #[test]
+fn what_git_tracks_is_covered_though_a_pattern_names_it() {
+    let large = "x".repeat(50);
+    let files = [
+        (".gitignore", "lib/\nlogs/\n*.bin\n"),
+        ("src/lib/deep/util.ts", "old"),
+        ("src/lib/small", "old"),
+        ("src/lib/deep-cache/a", ""),
+        ("src/lib/large", &large),
+        ("logs/.gitkeep", ""),
+        ("model.bin", &large),
+    ];
+    let world = World::with_limits(Limits { ignored_file_bytes: 40, ..limits() }, &files);
+    world.user_runs("git init -q; git add -f src/lib/deep logs model.bin");
+    let before = world.snapshot();
+    let plan = world.plan(&[&world.agent_runs("rm -r src/lib/deep model.bin; echo new > src/lib/small")]);
+    let left_out = "logs:IgnoredFolder src/lib/deep-cache:IgnoredFolder src/lib/large:LargeIgnoredFile";
+    assert_eq!(gaps(&plan.uncovered), left_out);
+    world.apply(&plan, &[]);
+    assert_eq!(world.snapshot(), before);
+
+    // The index may be that of a repository around the project.
+    let inner = world.store.folder(&world.root.join("src")).unwrap();
+    inner.open_window("b", "", "", &|| false).unwrap();
+    assert_eq!(gaps(&inner.coverage().uncovered), "lib/deep-cache:IgnoredFolder lib/large:LargeIgnoredFile");
+}
+
+#[test]
+fn coverage_follows_the_index_though_no_file_changes() {
+    for watch in [true, false] {
+        let files = [("nested/.gitignore", "lib/"), ("nested/lib/a", "old")];
+        let world = World::with_limits(Limits { watch, ..limits() }, &files);
+        world.user_runs("git init -q; git init -q nested");
+        world.folder.recover("a").unwrap();
+        world.observe();
+        world.user_runs("git -C nested add -f lib");
+        world.undo(&world.agent_runs("echo new > nested/lib/a"));
+        assert_eq!(world.read("nested/lib/a"), "old");
+        world.user_writes("nested/lib/a", "mine");
+        world.observe();
+        assert_eq!(world.folder.outside_edits("a").unwrap(), ["nested/lib/a"]);
+
+        world.user_runs("git -C nested rm -qrf --cached lib");
+        world.observe();
+        assert_eq!(gaps(&world.folder.coverage().uncovered), "nested/lib:IgnoredFolder");
+        assert!(world.plan_all("a").files.iter().all(|file| file.suggested == Choice::Keep));
+    }
+}
+
+#[test]
 fn a_folder_that_stops_being_ignored_was_not_created() {
     let world = World::with_files(&[(".gitignore", "build/"), ("build/deep/old", "old")]);
     let plan = world.plan(&[&world.agent_runs("rm .gitignore")]);

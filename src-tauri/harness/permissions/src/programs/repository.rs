@@ -2,15 +2,14 @@
 //!
 //! A folder can bring a repository of its own, from an archive or as a bare one inside a clone.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
+
+use belay_gitdir::{Entry, common_folder, is_placeholder, read_index, small_text};
 
 use crate::resolve;
 
 const MOST_SUBMODULE_DEPTH: usize = 4;
-const INDEX_BYTES: u64 = 256 << 20;
-const CONFIG_BYTES: u64 = 1 << 20;
 
 /// Sections in which a query could find a program to start, or more configuration.
 const RUNNING_SECTIONS: &[&str] = &["filter", "hook", "include", "includeif", "pager"];
@@ -51,8 +50,6 @@ pub(crate) struct Tracked {
 pub fn tracks_below(folder: &Path) -> bool {
     Repository::around(folder).is_some_and(|repository| {
         let Ok(name) = folder.strip_prefix(&repository.root) else { return false };
-        let is_placeholder =
-            |path: &str| [".gitkeep", ".keep", ".gitignore"].iter().any(|name| Path::new(path).ends_with(name));
         repository
             .tracked(|path, _| Path::new(path).starts_with(name) && !is_placeholder(path))
             .is_none_or(|found| !found.is_empty())
@@ -91,7 +88,7 @@ impl Repository {
 
     fn is_inert(&self, depth: usize) -> Option<()> {
         let own = self.git_folder.as_ref().filter(|_| depth <= MOST_SUBMODULE_DEPTH)?;
-        let common = self.common_folder()?;
+        let common = common_folder(own);
         let mut hook_folders = vec![common.join("hooks")];
         for path in [common.join("config"), own.join("config.worktree")].iter().filter(|path| path.exists()) {
             let mut section = String::new();
@@ -141,49 +138,13 @@ impl Repository {
     ///
     /// `None` if the index is in a form that is not known here.
     pub(crate) fn tracked(&self, wanted: impl Fn(&str, bool) -> bool) -> Option<Vec<Tracked>> {
-        let path = self.git_folder.as_ref()?.join("index");
-        let Ok(found) = path.metadata() else { return Some(Vec::new()) };
-        let index = (found.is_file() && found.len() <= INDEX_BYTES).then(|| fs::read(path).ok())??;
-        let is_sha256 =
-            small_text(&self.common_folder()?.join("config")).is_some_and(|config| config.contains("= sha256"));
-        let number = |at: usize| Some(u32::from_be_bytes(index.get(at..at + 4)?.try_into().ok()?));
-        let version = number(4).filter(|version| index.starts_with(b"DIRC") && (2..=4).contains(version))?;
-        let (mut at, mut name, mut entries) = (12, Vec::new(), Vec::new());
-        // Names that build on each other can add up to the square of the file's size.
-        let mut room = INDEX_BYTES;
-        for _ in 0..number(8)? {
-            let flags = at + 40 + if is_sha256 { 32 } else { 20 };
-            let mut start = flags + if index.get(flags)? & 0x40 == 0 { 2 } else { 4 };
-            let mut dropped = name.len();
-            if version == 4 {
-                // How much of the name before is not shared, in git's own form of varint.
-                let length = index.get(start..)?.iter().take(4).position(|byte| byte & 0x80 == 0)? + 1;
-                dropped =
-                    index[start..start + length].iter().fold(0, |sum, byte| (sum << 7 | usize::from(byte & 0x7f)) + 1)
-                        - 1;
-                start += length;
+        let mut entries = Vec::new();
+        read_index(self.git_folder.as_ref()?, |Entry { name, is_submodule, modified, size }| {
+            if wanted(name, is_submodule) {
+                entries.push(Tracked { path: self.root.join(name), modified, size });
             }
-            let end = start + index.get(start..)?.iter().position(|byte| *byte == 0)?;
-            name.truncate(name.len().checked_sub(dropped)?);
-            name.extend(&index[start..end]);
-            room = room.checked_sub(name.len() as u64)?;
-            let (text, is_submodule) = (String::from_utf8_lossy(&name), number(at + 24)? >> 12 == 0o16);
-            if wanted(&text, is_submodule) {
-                let modified = (number(at + 8)?, number(at + 12)?);
-                entries.push(Tracked { path: self.root.join(&*text), modified, size: number(at + 36)? });
-            }
-            at = if version == 4 { end + 1 } else { at + (end - at + 8) / 8 * 8 };
-        }
-        // A split index keeps most of its entries in another file.
-        let extensions = index.get(at..)?;
-        (!extensions.starts_with(b"link") && !extensions.starts_with(b"IEOT")
-            || !extensions.windows(4).any(|word| word == b"link"))
-        .then_some(entries)
-    }
-
-    fn common_folder(&self) -> Option<PathBuf> {
-        let own = self.git_folder.as_ref()?;
-        Some(small_text(&own.join("commondir")).map_or(own.clone(), |common| own.join(common.trim())))
+        })?;
+        Some(entries)
     }
 }
 
@@ -200,9 +161,4 @@ impl Tracked {
         };
         is_unchanged() != Some(true)
     }
-}
-
-fn small_text(path: &Path) -> Option<String> {
-    path.metadata().ok().filter(|found| found.is_file() && found.len() <= CONFIG_BYTES)?;
-    Some(String::from_utf8_lossy(&fs::read(path).ok()?).into_owned())
 }

@@ -62,7 +62,7 @@ fn holds(top: &Path, path: &Path, is_work: &impl Fn(&Path) -> bool) -> bool {
     if !here.symlink_metadata().is_ok_and(|found| found.is_dir()) {
         return is_work(path) && !regenerated::is_certain(&here);
     }
-    let is_built = regenerated::is_one(&here) && !belay_permissions::tracks_below(&here);
+    let is_built = regenerated::holds(top, &here) && !belay_permissions::tracks_below(&here);
     // What cannot be listed may hold anything.
     !is_built
         && fs::read_dir(here)
