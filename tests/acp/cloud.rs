@@ -294,6 +294,35 @@ fn a_secret_is_not_delivered_for_being_tracked_or_staged() {
 }
 
 #[test]
+fn work_that_no_commit_holds_is_named_and_keeps_the_clone() {
+    let mut cloud = Cloud::new(&[(".gitignore", "lib/\nnode_modules/\n")]);
+    let written = ["a.txt", "dep/new.c", "node_modules/m/patched.js", "lib/util.ts", "unfetched/new.c"];
+    cloud.script(written.map(|path| write(path, "work\n")));
+    let setup = "set -e; git init -q empty; touch empty/a; for name in dep staged; do git init -q $name
+                   git -C $name -c user.name=a -c user.email=a@a.test commit -q --allow-empty -m a; done; git add staged
+                 mkdir unfetched; git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),unfetched";
+    cloud.start(json!({"setup": setup, "prompt": TASK}));
+    assert_eq!(cloud.settled()["problem"], Value::Null);
+    assert_eq!(cloud.delivered(), ".gitignore README.md a.txt unfetched");
+    assert!(cloud.here.client.timeline().join("\n").contains("left out 6 paths"));
+    let named = r#""dep/", "empty/", "staged/", "lib/", "node_modules/m/patched.js", "unfetched/new.c"."#;
+    says(&cloud.here.call("session/delete", json!({})).unwrap_err(), named);
+}
+
+#[test]
+fn a_delivery_with_nothing_to_push_names_what_it_left_out_once() {
+    let mut cloud = Cloud::new(&[]);
+    cloud.script([write("prod.tfvars", "region = 1\n")]);
+    cloud.start(json!({"prompt": TASK}));
+    assert_eq!(cloud.settled()["pushed"], Value::Null);
+    cloud.script([]);
+    cloud.here.prompt("Thanks").unwrap();
+    assert_eq!(cloud.here.client.timeline().join("\n").matches("left out 1 path").count(), 1);
+    says(&cloud.here.call("_belay/cloud/deliver", json!({})).unwrap_err(), r#"repository: "prod.tfvars""#);
+    says(&cloud.here.call("session/delete", json!({})).unwrap_err(), r#"would be lost: "prod.tfvars""#);
+}
+
+#[test]
 fn nothing_in_the_clone_steers_the_hosts_git() {
     let (mut cloud, elsewhere) = (Cloud::new(&[]), Forge::start(&[("a", "a")]));
     // What does run, runs behind the wall: it can mark the clone, but not the host's home.
@@ -312,7 +341,7 @@ fn nothing_in_the_clone_steers_the_hosts_git() {
     let clone = cloud.start(json!({"setup": setup, "prompt": TASK}));
     assert_eq!(cloud.settled()["problem"], Value::Null);
     assert_eq!(cloud.delivered(), ".gitattributes README.md a.txt");
-    assert!(cloud.here.client.timeline().join("\n").contains("left out 1 secret or ignored file"));
+    assert!(cloud.here.client.timeline().join("\n").contains("left out 1 path"));
     assert_eq!(std::fs::read_to_string(clone.join(".git/ran")).unwrap().trim(), "");
     assert!(!cloud.host.home.join("escaped").exists() && !clone.join(".git/hooked").exists());
 

@@ -74,15 +74,34 @@ impl Workspace {
         Ok(Uncommitted { tracked: [unstaged, staged].concat(), new: self.names(NEW).await? })
     }
 
+    /// Those of `names` that are repositories but no submodules. A commit would point at one, and hold none of it.
+    pub async fn nested(&self, names: &[Vec<u8>]) -> Vec<Vec<u8>> {
+        let is_repository = |name: &&Vec<u8>| self.clone.join(&*String::from_utf8_lossy(name)).join(".git").exists();
+        let mut nested: Vec<_> = names.iter().filter(is_repository).cloned().collect();
+        if !nested.is_empty() {
+            // It fails when there are none.
+            let settings = self.names(&["config", "-z", "--file=.gitmodules", "--get-regexp", r"\.path$"]).await;
+            let settings = settings.unwrap_or_default();
+            nested.retain(|name| !settings.iter().any(|setting| setting.ends_with(&[b"\n", &name[..]].concat())));
+        }
+        nested
+    }
+
     /// Git's list of what it ignores. An ignored folder is named in place of what it holds.
     pub async fn ignored(&self) -> Result<Vec<u8>> {
         let list = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
         self.inside().bytes(&list).await.map_err(|error| error.message)
     }
 
-    /// The files that are not as in `commit`, new ones included.
+    pub async fn tracked(&self) -> Result<Vec<Vec<u8>>> {
+        self.names(&["ls-files", "-z"]).await
+    }
+
+    /// The files that are not as in `commit`, new ones included. Another repository is named in place of its files.
     pub async fn changed_since(&self, commit: &str) -> Result<Vec<Vec<u8>>> {
-        let changed = self.names(&["diff", "-z", "--name-only", "--no-renames", commit, "--"]).await?;
+        let changed = self
+            .names(&["diff", "-z", "--name-only", "--no-renames", "--ignore-submodules=none", commit, "--"])
+            .await?;
         Ok([changed, self.names(NEW).await?].concat())
     }
 

@@ -12,7 +12,12 @@ use super::record::Record;
 use crate::session::Driving;
 use crate::{CallKind, Client, Error, Result, Session, Turn, blocking, wording};
 
-const MOST_NAMED: usize = 20;
+#[derive(Clone)]
+pub(super) enum Delivery {
+    Pushed,
+    /// With a sentence on the work that was left out, if there is any.
+    Nothing(Option<String>),
+}
 
 impl Session {
     /// With `branch`, that is the session's branch from now on.
@@ -24,9 +29,7 @@ impl Session {
         self.set_status(Status::Working);
         let outcome = turn.deliver(&driving, true).await;
         turn.leave_off(&outcome.clone().map(drop));
-        if !outcome? {
-            return Err(nothing());
-        }
+        outcome?.check()?;
         self.cloud_state()
     }
 
@@ -45,49 +48,54 @@ impl Turn {
         self.session.choose_branch(branch)?;
         let outcome = self.deliver(driving, true).await;
         self.session.note_end(outcome.as_ref().err());
-        if outcome? { Ok("Delivered.".to_owned()) } else { Err(nothing()) }
+        outcome?.check().map(|()| "Delivered.".to_owned())
     }
 
-    /// Returns whether anything was pushed. Unless `asked`, what has been delivered is not delivered again.
-    pub(super) async fn deliver(&self, driving: &Driving, asked: bool) -> Result<bool> {
+    /// Unless `asked`, what has been delivered is not delivered again.
+    pub(super) async fn deliver(&self, driving: &Driving, asked: bool) -> Result<Delivery> {
         let (session, cloud) = (&self.session, self.session.cloud()?);
         let before = cloud.read()?.state;
         let record = cloud.begin(session.id(), CloudStage::Delivery)?;
-        let (commit, left_out) = self.unless_stopped(self.commit()).await?;
+        let commit = self.unless_stopped(self.commit()).await?;
+        let left_out = self.unless_stopped(cloud.work_beyond(&commit, &session.services)).await?;
+        let note = wording::about_files("Left out as secret, ignored or part of another repository", &left_out);
+        cloud.change(|record| record.left_out.clone_from(&note))?;
+        let summary = note.is_some().then(|| format!("left out {}", wording::count(left_out.len(), "path")));
+        let meta = CallMeta { tool: "deliver".into(), subject: before.branch.clone(), summary, ..CallMeta::default() };
         let is_there = |pushed: &Pushed| pushed.commit == commit && pushed.branch == before.branch;
         let is_done = before.pushed.as_ref().is_some_and(is_there) && before.problem.is_none();
         if commit == record.base_commit || is_done && !asked {
-            return Ok(false);
+            if let Some(news) = note.clone().filter(|_| !asked && note != record.left_out) {
+                let view = self.show_step("Nothing to deliver".into(), CallKind::Other, meta);
+                self.record_step(driving, view, true, news)?;
+            }
+            return Ok(Delivery::Nothing(note));
         }
-        let meta = CallMeta { tool: "deliver".into(), subject: before.branch.clone(), ..CallMeta::default() };
         let mut view = self.show_step(format!("Deliver to {}", before.branch), CallKind::Other, meta);
         let outcome = self.unless_stopped(self.publish(&record, commit)).await;
         let mut text = outcome.clone().unwrap_or_else(|error| error.message);
         if outcome.is_ok() {
             view.title = format!("Delivered to {}", before.branch);
         }
-        if !left_out.is_empty() {
-            let files = wording::count(left_out.len(), "secret or ignored file");
-            text += &format!("\nLeft out {files}: {}", left_out[..left_out.len().min(MOST_NAMED)].join(", "));
-            view.meta.summary = Some(format!("left out {files}"));
-        }
+        text.extend(note.map(|note| format!("\n{note}")));
         self.record_step(driving, view, outcome.is_ok(), text)?;
-        outcome.map(|_| true)
+        outcome.map(|_| Delivery::Pushed)
     }
 
-    /// Also returns the files that it leaves out, because the rules keep them from the agent too.
-    async fn commit(&self) -> Result<(String, Vec<String>)> {
+    /// Leaves out nested repositories, and the files that the rules keep from the agent too.
+    async fn commit(&self) -> Result<String> {
         let (session, workspace) = (self.session.clone(), &self.session.cloud()?.workspace);
         let changes = workspace.uncommitted().await.map_err(Error::invalid)?;
         let names = [&changes.tracked[..], &changes.new].concat();
-        let withheld: BTreeSet<_> = blocking(move || {
+        let nested = workspace.nested(&names).await;
+        let mut withheld: BTreeSet<_> = blocking(move || {
             let (rules, root) = (session.policy.snapshot(), session.root());
             let seen = || Seen { start: root, is_dir: false, listed: false };
             names.into_iter().filter(|name| !rules.shows(&root.join(&*String::from_utf8_lossy(name)), seen())).collect()
         })
         .await;
-        let commit = workspace.commit(&changes, &withheld, &self.commit_message()?).await.map_err(Error::invalid)?;
-        Ok((commit, withheld.iter().map(|name| String::from_utf8_lossy(name).into_owned()).collect()))
+        withheld.extend(nested);
+        workspace.commit(&changes, &withheld, &self.commit_message()?).await.map_err(Error::invalid)
     }
 
     /// Returns what the user is told.
@@ -138,6 +146,13 @@ impl Turn {
     }
 }
 
-fn nothing() -> Error {
-    Error::invalid("There is nothing to deliver: no file has changed.")
+impl Delivery {
+    /// For one that was asked for.
+    fn check(self) -> Result<()> {
+        match self {
+            Self::Pushed => Ok(()),
+            Self::Nothing(None) => Err(Error::invalid("There is nothing to deliver: no file has changed.")),
+            Self::Nothing(Some(note)) => Err(Error::invalid(format!("There is nothing to deliver. {note}"))),
+        }
+    }
 }

@@ -132,7 +132,8 @@ impl Services {
             pushed: None,
             problem: None,
         };
-        Record { state, base_commit: base.commit, prepared: 0, unfinished: None, restarts: 0 }.write(&cloud.record)
+        Record { state, base_commit: base.commit, prepared: 0, left_out: None, unfinished: None, restarts: 0 }
+            .write(&cloud.record)
     }
 
     /// Removes the clone at `root`, if that is one and no session is left in it. Blocks.

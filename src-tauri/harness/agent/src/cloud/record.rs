@@ -16,6 +16,9 @@ pub(super) struct Record {
     /// When the set-up command ended, in milliseconds. What git ignores is work only if it is newer.
     #[serde(default)]
     pub prepared: i64,
+    /// What the user was last told that a delivery left out.
+    #[serde(default)]
+    pub left_out: Option<String>,
     /// What was going on, and in which session.
     pub unfinished: Option<(String, CloudStage)>,
     /// How many times in a row that was taken up again.

@@ -17,7 +17,7 @@ use belay_protocol::{Arrangement, FailureCode, SessionSummary, Status, WorktreeS
 
 pub use self::export::fenced;
 pub use self::watch::LibraryWatch;
-pub(crate) use self::worktree::changed_since;
+pub(crate) use self::worktree::{changed_since, lies_in};
 use crate::{Agent, Error, Result, Session, Update};
 
 const MOST_TITLE_CHARACTERS: usize = 200;

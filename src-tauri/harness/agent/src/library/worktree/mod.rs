@@ -15,7 +15,7 @@ use belay_journal::{SessionRecord, Worktree};
 use belay_protocol::{FailureCode, NewSession, NewWorktree, WorktreeOffer};
 
 use self::git::Repository;
-pub(crate) use self::strays::changed_since;
+pub(crate) use self::strays::{changed_since, lies_in};
 use crate::{Agent, Error, Result, Services, blocking, new_id};
 
 impl Agent {
