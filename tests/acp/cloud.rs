@@ -268,7 +268,7 @@ fn deleting_a_session_loses_undelivered_work_only_when_told_to() {
 #[test]
 fn ignored_files_are_undelivered_work_unless_a_build_or_the_setup_made_them() {
     let mut cloud = Cloud::new(&[(".gitignore", "*.log\nnotes/\nnode_modules/\n")]);
-    let built = shell("mkdir node_modules; touch node_modules/a.js");
+    let built = shell("mkdir node_modules; touch node_modules/a.js; mkdir .venv; echo \\* > .venv/.gitignore");
     cloud.script([built, write("notes/idea.md", "a\n"), shell("echo More >> changed.log")]);
     cloud.start(json!({"setup": "touch setup.log changed.log", "prompt": TASK}));
     cloud.settled();

@@ -262,6 +262,34 @@ fn what_an_edit_tool_wrote_counts_even_in_a_builds_folder() {
 }
 
 #[test]
+fn a_tools_folder_is_no_work_however_git_comes_to_ignore_it() {
+    let made =
+        [(".venv/.gitignore", "*"), (".venv/pyvenv.cfg", ""), (".venv/lib/m.py", ""), ("node_modules/m/i.js", "")];
+    for project in ["", "app"] {
+        let mut world = repository(&[("app/a", "a")]);
+        let (top, excludes) = (world.root.clone(), world.root.with_file_name("excludes"));
+        fs::write(&excludes, "node_modules/\n").unwrap();
+        git(&top, &format!("config core.excludesFile {}", excludes.display()));
+        world.root.extend(Path::new(project));
+        let folder = worktree(&mut world);
+        for place in [&*folder, folder.ancestors().find(|above| above.join(".git").exists()).unwrap()] {
+            made.iter().for_each(|(path, text)| put(place, path, text));
+        }
+        // Git shows this one as new, so it is somebody's.
+        put(&folder, ".build/ci.sh", "work");
+        assert_eq!(merge(&mut world, json!({})), ".build/ci.sh:recreate");
+        assert_eq!(unmerged(&mut world), json!([]));
+        world.turn("go", [write("node_modules/m/patched.js", "work")]);
+        assert_eq!(unmerged(&mut world), json!(["node_modules/m/patched.js"]));
+        fs::remove_file(folder.join("node_modules/m/patched.js")).unwrap();
+        world.call("session/delete", json!({})).unwrap();
+
+        made.iter().for_each(|(path, text)| put(&world.root, path, text));
+        assert!(!worktree(&mut world).join(".venv").exists());
+    }
+}
+
+#[test]
 fn commits_on_a_detached_head_outlive_the_worktree() {
     let mut world = repository(&[("a", "a")]);
     for last in ["status", "commit -q --allow-empty -m second"] {

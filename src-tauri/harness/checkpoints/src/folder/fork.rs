@@ -6,6 +6,7 @@
 use std::{
     collections::{BTreeSet, HashSet},
     io,
+    path::PathBuf,
     sync::Arc,
 };
 
@@ -51,12 +52,21 @@ impl Folder {
     }
 
     /// Plans to bring in what has changed in `fork` since it was begun or last merged. Changes no file.
-    pub fn plan_merge(&self, fork: &Folder, name: &str) -> Result<Merge> {
+    ///
+    /// The `ignored` folders, given from its root, count as git-ignored although they are captured.
+    pub fn plan_merge(&self, fork: &Folder, name: &str, ignored: &[PathBuf]) -> Result<Merge> {
         let tree = &self.shared().tree;
-        let (now, base) = (fork.with_states(Ok)?, tree.db.read(|db| bases::current(db, name))?);
+        let (mut now, base) = (fork.with_states(Ok)?, tree.db.read(|db| bases::current(db, name))?);
         if base.is_empty() {
             return Err(tree.db.failure("it no longer has the state from which this copy started"));
         }
+        let ignored: HashSet<_> = ignored.iter().map(|path| paths::key_of("".as_ref(), path)).collect();
+        now.retain(|path, state| {
+            if state.is_dir() && ignored.contains(path) {
+                *state = State::Unknown(Gap::IgnoredFolder);
+            }
+            paths::parents(path).all(|above| !ignored.contains(above))
+        });
         let state = |states: &States, path: &str| states.get(path).copied().unwrap_or(State::Absent);
         let (mut moved, mut uncovered, mut stranded, mut records) = (States::new(), Vec::new(), Vec::new(), Vec::new());
         for path in BTreeSet::from_iter(now.keys().chain(base.keys())) {

@@ -6,15 +6,20 @@ use std::{fs, io};
 
 use belay_checkpoints::Limits;
 
-use super::failure_at;
+use super::{failure_at, lies_in};
 use crate::Result;
+use crate::confinement::regenerated;
 
 /// `files` and `ignored` are git's lists. Of the ignored, the small files come, but no folder other than `.kiro`.
 pub fn project(from: &Path, to: &Path, inside: &Path, files: &[u8], ignored: &[u8]) -> Result<()> {
     let small = Limits::default().ignored_file_bytes;
     let is_small =
         |path: &PathBuf| from.join(path).symlink_metadata().is_ok_and(|it| !it.is_dir() && it.len() <= small);
-    let extra = paths_in(ignored).chain(all_below(from, inside.join(".kiro"))).filter(is_small);
+    let built = built_among(from, ignored);
+    let extra = paths_in(ignored)
+        .filter(|path| !lies_in(path, &built))
+        .chain(all_below(from, inside.join(".kiro")))
+        .filter(is_small);
     let mut checked = PathBuf::new();
     for path in BTreeSet::from_iter(paths_in(files).chain(extra)) {
         let (source, copy) = (from.join(&path), to.join(&path));
@@ -38,6 +43,12 @@ pub fn project(from: &Path, to: &Path, inside: &Path, files: &[u8], ignored: &[u
         copied.map_err(failure_at(&source))?;
     }
     Ok(())
+}
+
+/// The build and dependency folders in git's list of what it ignores below `top`.
+pub fn built_among(top: &Path, ignored: &[u8]) -> BTreeSet<PathBuf> {
+    let is_folder = |path: &Path| path.symlink_metadata().is_ok_and(|found| found.is_dir());
+    paths_in(ignored).filter(|path| is_folder(&top.join(path)) && regenerated::holds(top, &top.join(path))).collect()
 }
 
 /// Where letter case does not matter, git may spell a folder otherwise than the disk does.

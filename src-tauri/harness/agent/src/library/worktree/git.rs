@@ -92,12 +92,27 @@ impl<'a> Repository<'a> {
     }
 }
 
-/// All below `top`, and all that its last commit has. An ignored folder is named in place of what it holds.
-pub async fn files(environment: &Environment, top: &Path) -> Result<Vec<u8>> {
-    let git = inert(environment, top).await;
+/// Git's lists of a worktree's files, from its top. An ignored folder is named in place of what it holds.
+#[derive(Default)]
+pub struct Files {
+    /// With all that the last commit has. Empty if the project is the whole worktree, since checkpoints see it all.
+    pub unignored: Vec<u8>,
+    pub ignored: Vec<u8>,
+}
+
+pub async fn files(environment: &Environment, Worktree { top, folder, .. }: &Worktree) -> Result<Files> {
+    if !Path::new(top).exists() {
+        return Ok(Files::default());
+    }
+    let git = inert(environment, Path::new(top)).await;
+    let ignored = list(&git, IGNORED).await;
+    if top == folder {
+        // Without its repository the work can still be brought back, and only more counts as work.
+        return Ok(Files { ignored: ignored.unwrap_or_default(), ..Files::default() });
+    }
     // It fails on a branch that has no commit yet.
     let committed = git.bytes(&["ls-tree", "-z", "-r", "--name-only", "HEAD"]).await.unwrap_or_default();
-    Ok([committed, list(&git, UNIGNORED).await?, list(&git, IGNORED).await?].concat())
+    Ok(Files { unignored: [committed, list(&git, UNIGNORED).await?].concat(), ignored: ignored? })
 }
 
 async fn list(git: &Git<'_>, which: &[&str]) -> Result<Vec<u8>> {

@@ -9,7 +9,9 @@ use belay_protocol::{
     Choice, FileAction, FileDiff, MergeRequest, PlannedFile, PlannedFileRef, RestorePlan, WorktreeStatus,
 };
 
-use super::{git, strays};
+use super::copy::built_among;
+use super::git::{self, Files};
+use super::strays;
 use crate::restore::{check_choices, stale, uncovered};
 use crate::wording::{about_files, count};
 use crate::{Agent, Error, Result, blocking, diff};
@@ -19,12 +21,12 @@ const MOST_PATHS_NAMED: usize = 100;
 impl Agent {
     pub async fn worktree_status(self: &Arc<Self>, id: String) -> Result<WorktreeStatus> {
         let (agent, record) = (self.clone(), self.saved(&id)?);
-        let listed = self.files_around(&record).await?;
+        let listed = self.files_around(&record, false).await?;
         blocking(move || {
             let (worktree, project) = (worktree_of(&record)?, agent.project_of(&record)?);
             let (mut unmerged, mut gaps) = (Vec::new(), Vec::new());
             if Path::new(&worktree.folder).exists() {
-                let Merge { plan, stranded, .. } = agent.plan_merge(&record, &project, false)?;
+                let Merge { plan, stranded, .. } = agent.plan_merge(&record, &project, &listed, false)?;
                 unmerged.extend(plan.files.into_iter().map(|file| file.path).chain(stranded));
                 gaps = plan.uncovered;
             }
@@ -40,13 +42,9 @@ impl Agent {
         .await
     }
 
-    /// Git's list of the worktree's files, if the project is only a part of it.
-    async fn files_around(&self, record: &SessionRecord) -> Result<Vec<u8>> {
-        let Worktree { top, folder, .. } = worktree_of(record)?;
-        if top == folder || !Path::new(top).exists() {
-            return Ok(Vec::new());
-        }
-        git::files(&self.services.environment, Path::new(top)).await
+    /// Taking a merge out again needs none.
+    async fn files_around(&self, record: &SessionRecord, undo: bool) -> Result<Files> {
+        if undo { Ok(Files::default()) } else { git::files(&self.services.environment, worktree_of(record)?).await }
     }
 
     /// Fails if deleting the session would lose work, or if that cannot be told.
@@ -62,9 +60,9 @@ impl Agent {
 
     pub async fn preview_merge(self: &Arc<Self>, request: MergeRequest) -> Result<RestorePlan> {
         let (agent, record, undo) = (self.clone(), self.saved(&request.session_id)?, request.undo.unwrap_or_default());
-        let listed = if undo { Vec::new() } else { self.files_around(&record).await? };
+        let listed = self.files_around(&record, undo).await?;
         blocking(move || {
-            let mut merge = agent.plan_merge(&record, &agent.project_of(&record)?, undo)?;
+            let mut merge = agent.plan_merge(&record, &agent.project_of(&record)?, &listed, undo)?;
             agent.add_strays(&mut merge.stranded, &record, &listed, &merge.plan.uncovered)?;
             let shown = shown(&merge, &record, undo);
             agent.session(&record.id)?.state().merge = Some(Arc::new(merge));
@@ -86,11 +84,11 @@ impl Agent {
     }
 
     pub async fn apply_merge(self: &Arc<Self>, request: MergeRequest) -> Result<RestorePlan> {
-        let agent = self.clone();
+        let (agent, record, undo) = (self.clone(), self.saved(&request.session_id)?, request.undo.unwrap_or_default());
+        let listed = self.files_around(&record, undo).await?;
         blocking(move || {
-            let (record, undo) = (agent.saved(&request.session_id)?, request.undo.unwrap_or_default());
             let project = agent.project_of(&record)?;
-            let merge = agent.plan_merge(&record, &project, undo)?;
+            let merge = agent.plan_merge(&record, &project, &listed, undo)?;
             if request.plan_id.as_ref().is_some_and(|id| *id != merge.plan.id) {
                 return Err(stale());
             }
@@ -104,20 +102,26 @@ impl Agent {
         .await
     }
 
-    fn plan_merge(&self, record: &SessionRecord, project: &Folder, undo: bool) -> Result<Merge> {
-        let Worktree { folder, branch, .. } = worktree_of(record)?;
+    fn plan_merge(&self, record: &SessionRecord, project: &Folder, listed: &Files, undo: bool) -> Result<Merge> {
+        let Worktree { top, folder, branch, .. } = worktree_of(record)?;
         if undo {
             let nothing = || Error::invalid("Nothing of this worktree has been brought back.");
             return project.plan_unmerge(branch)?.ok_or_else(nothing);
         }
-        Ok(project.plan_merge(&self.services.store.folder(Path::new(folder))?, branch)?)
+        // Checkpoints capture one that only the global excludes name, and the top of one that ignores itself.
+        let built = built_among(Path::new(top), &listed.ignored).into_iter().map(|path| Path::new(top).join(path));
+        let built: Vec<_> = built
+            .filter_map(|path| Some(path.strip_prefix(folder).ok()?.to_owned()))
+            .filter(|path| path != Path::new(""))
+            .collect();
+        Ok(project.plan_merge(&self.services.store.folder(Path::new(folder))?, branch, &built)?)
     }
 
     fn add_strays(
         &self,
         found: &mut Vec<String>,
         record: &SessionRecord,
-        listed: &[u8],
+        listed: &Files,
         gaps: &[Uncovered],
     ) -> Result<()> {
         let edited = self.services.edited_by(&self.sessions_in_worktree(record)?)?;

@@ -10,6 +10,7 @@ use belay_checkpoints::{Gap, Uncovered};
 use belay_journal::Worktree;
 
 use super::copy::{all_below, paths_in};
+use super::git::Files;
 use crate::confinement::regenerated;
 
 /// Looks at those of git's `listed` paths that are outside the project's folder, and at the `gaps` inside it.
@@ -21,15 +22,16 @@ pub fn add_strays(
     found: &mut Vec<String>,
     worktree: &Worktree,
     project: &Path,
-    listed: &[u8],
+    listed: &Files,
     gaps: &[Uncovered],
     edited: &BTreeSet<PathBuf>,
 ) {
     let top = Path::new(&worktree.top);
     let inside = Path::new(&worktree.folder).strip_prefix(top).unwrap_or(top);
     let sides = Sides { top, inside, project, made: worktree.made };
+    let listed = paths_in(&listed.unignored).chain(outermost(&listed.ignored));
     let mut unseen: BTreeSet<_> =
-        paths_in(listed).filter(|path| !path.starts_with(inside) && !inside.starts_with(path)).collect();
+        listed.filter(|path| !path.starts_with(inside) && !inside.starts_with(path)).collect();
     for gap in gaps.iter().filter(|gap| gap.reason != Gap::Git && !found.contains(&gap.path)) {
         let path = inside.join(&gap.path);
         unseen.extend(if Path::new(&gap.path).starts_with(".kiro") { all_below(top, path) } else { vec![path] });
@@ -46,10 +48,16 @@ pub fn add_strays(
     }));
 }
 
-/// Those of git's `listed` paths below `top` that have changed since `made`, in milliseconds. There is no other side.
-pub fn changed_since(top: &Path, listed: &[u8], made: i64) -> Vec<String> {
+/// Those of git's `ignored` paths below `top` that have changed since `made`, in milliseconds. There is no other side.
+pub fn changed_since(top: &Path, ignored: &[u8], made: i64) -> Vec<String> {
     let is_work = |path: &Path| is_content(&top.join(path)) && is_newer(&top.join(path), made);
-    paths_in(listed).filter(|path| holds(top, path, &is_work)).map(|path| path.display().to_string()).collect()
+    outermost(ignored).filter(|path| holds(top, path, &is_work)).map(|path| path.display().to_string()).collect()
+}
+
+/// Git also lists what is in a folder that ignores itself, as a `.venv` with a `.gitignore` of `*` does.
+fn outermost(ignored: &[u8]) -> impl Iterator<Item = PathBuf> {
+    let all: BTreeSet<_> = paths_in(ignored).collect();
+    paths_in(ignored).filter(move |path| !path.parent().is_some_and(|folder| lies_in(folder, &all)))
 }
 
 pub fn lies_in(path: &Path, places: &BTreeSet<PathBuf>) -> bool {
