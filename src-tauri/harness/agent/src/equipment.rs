@@ -119,10 +119,13 @@ impl Session {
         chosen.or_else(|| self.setup.default_agent()).filter(|name| name != DEFAULT_AGENT)
     }
 
-    /// A file that was not read must not go unnoticed, on any surface. Said once for each change of the setup. Blocks.
-    pub(crate) fn announce_setup_problems(&self) {
-        let unchecked = std::mem::take(&mut self.state().equipping.unchecked);
-        let problems = if unchecked { self.setup.report(&self.policy).problems } else { Vec::new() };
+    /// A file that was not read must not go unnoticed, on any surface. Said once for each change of the setup.
+    pub(crate) async fn announce_setup_problems(self: &Arc<Self>) {
+        if !std::mem::take(&mut self.state().equipping.unchecked) {
+            return;
+        }
+        let session = self.clone();
+        let problems = blocking(move || session.setup.report(&session.policy).problems).await;
         if let Some((SetupProblem { path, line, cause }, others)) = problems.split_first() {
             let line = line.map(|line| format!(", line {line}")).unwrap_or_default();
             let more = if others.is_empty() {

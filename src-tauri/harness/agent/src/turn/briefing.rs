@@ -66,13 +66,15 @@ impl Turn {
         let (session, text, agent) =
             (self.session.clone(), prompt.text.clone(), self.equipment().name().map(str::to_owned));
         let attached: Vec<PathBuf> = prompt.attachments.iter().map(|item| session.root().join(&item.name)).collect();
-        let (expansion, called_for) = blocking(move || {
+        let names_files = text.contains('#') || text.trim_start().starts_with('/') || !attached.is_empty();
+        let find = move || {
             let Session { setup, policy, .. } = &*session;
             let mut called_for = setup.for_prompt(&text, agent.as_deref(), policy);
             called_for.extend(setup.for_paths(&attached, policy));
             (setup.expand(&text, policy), called_for)
-        })
-        .await;
+        };
+        // With no file to look at, this costs less than the trip to another thread.
+        let (expansion, called_for) = if names_files { blocking(find).await } else { find() };
         let text = match expansion {
             Some(disclosed) => {
                 self.session.activate_servers(disclosed.servers);
@@ -122,9 +124,13 @@ impl Turn {
         Ok(())
     }
 
-    pub(super) async fn record_edits_by_others(&self, driving: &Driving) -> Result<()> {
-        let observer = self.session.clone();
-        match blocking(move || observer.edits_by_others()).await {
+    /// The instructions, and what others have changed in the folder since the last prompt. Both are read at once.
+    pub(super) async fn brief(&self, driving: &Driving) -> Result<()> {
+        let (observer, begun) = (self.session.clone(), self.conversation().outfit.is_some());
+        let look = async { if begun { blocking(move || observer.edits_by_others()).await } else { Ok(Vec::new()) } };
+        let (instructed, edits) = tokio::join!(self.record_instructions(driving, false), look);
+        instructed?;
+        match edits {
             Ok(paths) if paths.is_empty() => {}
             Ok(mut paths) => {
                 let more = paths.split_off(paths.len().min(MOST_EDITS_NAMED)).len();

@@ -11,7 +11,7 @@ use crate::entry::{Entry, Prompt, SESSION_START};
 use crate::gate::About;
 use crate::session::Driving;
 use crate::setup::Disclosure;
-use crate::{Error, Result, blocking, commands};
+use crate::{Error, Result, commands};
 
 pub(crate) struct Opening {
     model: Option<Picked>,
@@ -76,11 +76,7 @@ impl Turn {
         }
         let (model, hook) = (self.pick_model().await?, commands::manual_hook(&prompt.text, &self.equipment())?);
         let steering = self.expand(prompt).await?;
-        let begun = self.conversation().outfit.is_some();
-        self.record_instructions(driving, false).await?;
-        if begun {
-            self.record_edits_by_others(driving).await?;
-        }
+        self.brief(driving).await?;
         self.record_mode(driving)?;
         Ok(Opening { model, steering, hook })
     }
@@ -115,7 +111,6 @@ impl Turn {
             return self.record(driving, Entry::Ended).map(|()| None);
         }
         // Beside the first request, so that it does not hold that up.
-        let session = self.session.clone();
-        tokio::join!(exchange.run(), blocking(move || session.announce_setup_problems())).0
+        tokio::join!(exchange.run(), self.session.announce_setup_problems()).0
     }
 }
