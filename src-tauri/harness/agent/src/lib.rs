@@ -71,6 +71,7 @@ struct Services {
 impl Agent {
     /// `data_folder` must exist.
     pub fn open(data_folder: PathBuf) -> Result<Self> {
+        memory::limit_heaps();
         let environment = Environment::new(belay_models::KEY_VARIABLES.iter().copied());
         let services = Services {
             journal: Journal::open(&data_folder)?,

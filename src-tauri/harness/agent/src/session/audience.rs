@@ -5,14 +5,17 @@ use std::time::Duration;
 
 use belay_checkpoints::Folder;
 use belay_protocol::{Event, FailureCode, Status, UsageMeta};
+use futures::FutureExt;
 
 use super::{Session, State};
-use crate::{Client, Result, Update, outbox, restore, timeline};
+use crate::{Client, Result, Update, memory, outbox, restore, timeline};
 
 /// The login shell is asked for its variables before any command needs them, but after a prompt sent at once.
 const LOGIN_SHELL_DELAY: Duration = Duration::from_millis(50);
 /// Time for the answer to `session/load` to leave, since reading holds up the thread that sends it.
 const READING_DELAY: Duration = Duration::from_millis(20);
+/// By then a replay has been sent, and a prompt that followed it at once has left.
+const RELEASE_DELAY: Duration = Duration::from_millis(500);
 
 impl Session {
     /// Mends the session if it needs it, shows it to `client` (with its history or not), and keeps it informed.
@@ -90,6 +93,7 @@ impl Session {
         let services = self.services.clone();
         // A journal that cannot be written says so when there is something to save.
         tokio::task::spawn_blocking(move || services.journal.begin_log().ok());
+        tokio::spawn(tokio::time::sleep(RELEASE_DELAY).then(|()| crate::blocking(memory::release)));
         Ok(())
     }
 
