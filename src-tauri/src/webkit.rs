@@ -3,9 +3,9 @@
 use std::process::Command;
 
 /// Left alone, the script engine keeps about 100 MB of garbage and optimised code, which this page's short scripts
-/// never repay.
+/// never repay. The last one collects after every 8 MB that is allocated: any less costs frames.
 const THRIFT: [(&str, &str); 3] =
-    [("JSC_forceMiniVMMode", "true"), ("JSC_useDFGJIT", "false"), ("JSC_largeHeapSize", "8388608")];
+    [("JSC_forceMiniVMMode", "true"), ("JSC_useDFGJIT", "false"), ("JSC_gcMaxHeapSize", "8388608")];
 
 /// Names the variables that were set here, so that they are told from the user's after a restart too.
 const OURS: &str = "BELAY_WEBKIT_SWITCHES";
