@@ -26,18 +26,24 @@ window.probe = {
   },
 
   watch() {
-    const times = (watching = { frames: [], keys: [] });
-    onkeydown = ({ timeStamp }) => void painted().then(() => times.keys.push(performance.now() - timeStamp));
+    const times = (watching = { frames: [], keys: [], soonest: Infinity });
+    onkeydown = ({ timeStamp }) => {
+      times.soonest = Math.min(times.soonest, performance.now() - timeStamp);
+      void painted().then(() => times.keys.push(performance.now() - timeStamp));
+    };
     void (async () => {
       for (let last = await frame(); watching === times;) times.frames.push(-last + (last = await frame()));
     })();
   },
 
-  /** The milliseconds between frames, and from each key to its frame, since `watch`. */
+  /**
+   * The milliseconds between frames, and from each key to its frame, since `watch`. A key's time is the display's, and that
+   * clock is not the page's, so the key that arrived soonest counts as having arrived at once.
+   */
   times() {
-    const times = watching;
+    const { frames, keys, soonest } = watching;
     watching = onkeydown = null;
-    return times;
+    return { frames, keys: keys.map((key) => key - soonest) };
   },
 
   async play(count) {
