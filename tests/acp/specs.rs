@@ -126,6 +126,19 @@ fn a_task_that_ends_badly_without_saying_so_is_not_ticked() {
 }
 
 #[test]
+fn only_the_batch_of_a_changed_task_is_sent_again() {
+    let tasks: String = (1..=25).map(|number| format!("- [ ] {number}. Step\n")).collect();
+    let mut world = World::new().with_tasks(&tasks);
+    let first = world.call("_belay/spec/get", json!({"name": "cache", "known": []})).unwrap();
+    let known: Vec<_> = first["batches"].as_array().unwrap().iter().map(|batch| &batch["digest"]).collect();
+    world.user_writes(TASKS, &tasks.replace("[ ] 22.", "[x] 22."));
+    let next = world.call("_belay/spec/get", json!({"name": "cache", "known": known})).unwrap();
+    let sent = |spec: &Value| spec["tasks"].as_array().unwrap().len();
+    assert_eq!((sent(&first), sent(&next), &next["tasks"][1]["state"]), (25, 5, &json!("done")));
+    assert_eq!((&next["batches"][1], &next["batches"][2]["count"]), (&first["batches"][1], &json!(5)));
+}
+
+#[test]
 fn a_finished_task_keeps_its_undo_when_its_title_is_corrected_but_not_when_it_is_replaced() {
     let mut world = World::new().with_tasks("- [ ] 1. Add teh cache\n- [ ] 2. Wire it\n");
     world.script([write("cache.rs", "c"), done(), done()]);

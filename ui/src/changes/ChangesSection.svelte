@@ -34,7 +34,9 @@
           <li><FileButton {file} onclick={() => review(file.path)} /></li>
         {/each}
       </ul>
-      <button class="button" onclick={() => review()}>Review {count(session.effects.changes?.fileCount ?? 0, "file")}</button>
+      <button class="button" onclick={() => review()}>
+        Review {count(session.effects.changes?.fileCount ?? 0, "file")}
+      </button>
     {:else}
       <p class="detail">{session.effects.changes ? "This session has changed no files." : "Not known yet."}</p>
     {/if}

@@ -1354,6 +1354,10 @@ export type Spec = { summary: SpecSummary,
  */
 tasks: Array<SpecTask>, 
 /**
+ * All the tasks, a few at a time. Empty unless `known` was given.
+ */
+batches: Array<TaskBatch>, 
+/**
  * The headings of `tasks.md`.
  */
 sections: Array<string>, requirements: Array<SpecRequirement>, };
@@ -1372,7 +1376,11 @@ export type SpecDocumentRef = { sessionId: string, name: string, file: string, }
 
 export type SpecList = { specs: Array<SpecSummary>, };
 
-export type SpecRef = { sessionId: string, name: string, };
+export type SpecRef = { sessionId: string, name: string, 
+/**
+ * The digests of the batches of tasks that the client has, and that are left out of the answer.
+ */
+known?: Array<string>, };
 
 export type SpecRequirement = { id: string, text: string, 
 /**
@@ -1484,6 +1492,8 @@ export type Storage = { usedBytes: number, capBytes: number, };
 export type StorageCap = { capBytes: number, };
 
 export type Subfolder = { name: string, path: string, };
+
+export type TaskBatch = { digest: string, count: number, };
 
 /**
  * Belay has changed a task's box.

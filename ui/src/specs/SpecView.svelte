@@ -2,13 +2,13 @@
 <script lang="ts">
   import Icon from "../parts/Icon.svelte";
   import Placeholder from "../parts/Placeholder.svelte";
-  import { call } from "../protocol/client";
   import type { SpecRequirement } from "../protocol/generated";
   import { useApp } from "../state/context";
   import type { Session } from "../state/session.svelte";
   import { start } from "./actions";
   import Flags from "./Flags.svelte";
   import Meter from "./Meter.svelte";
+  import { specReader } from "./reading";
   import TaskTree from "./TaskTree.svelte";
   import { documentName, standing } from "./tree";
   import { watched } from "./watched.svelte";
@@ -16,11 +16,12 @@
   const { session, name, onback }: { session: Session; name: string; onback: () => void } = $props();
   const app = useApp();
 
+  const readSpec = specReader(app.host);
   const found = watched(
     app.host,
     () => session,
     () => name,
-    () => call(app.host, "_belay/spec/get", { sessionId: session.id, name }),
+    () => readSpec(session.id, name),
   );
   const spec = $derived(found.value);
   let optional = $state(false);

@@ -18,10 +18,23 @@
   }
 
   const { spec, idle, onrun, onread }: Props = $props();
+  const ROW_HEIGHT = 28;
+  /** A panel full of rows takes longer than a frame to make, so the first ones come this many at a time. */
+  const ROWS_PER_FRAME = 8;
+  const FIRST_ROWS = 48;
+  /** The first frame is left to what stands above the tree. */
+  let ready = $state(-ROWS_PER_FRAME);
   const folded = new SvelteSet<string>();
   const opened = new SvelteSet<string>();
-  const rows = $derived(rowsOf(spec, folded));
+  let last: TreeRow[] = [];
+  const rows = $derived((last = rowsOf(spec, folded, last)));
   let list = $state<{ focus: (index: number, selector: string) => Promise<void> }>();
+
+  $effect(() => {
+    if (ready === Infinity) return;
+    const frame = requestAnimationFrame(() => (ready += ready < FIRST_ROWS ? ROWS_PER_FRAME : Infinity));
+    return () => cancelAnimationFrame(frame);
+  });
 
   function toggle(set: SvelteSet<string>, id: string): void {
     if (!set.delete(id)) set.add(id);
@@ -38,15 +51,17 @@
 </script>
 
 <VirtualList
-  items={rows}
+  items={ready < 0 ? [] : rows}
   label="Tasks"
   key={(row: TreeRow) => (row.kind === "task" ? row.task.id : row.index)}
-  estimate={() => 28}
+  estimate={() => ROW_HEIGHT}
   padding={8}
   bind:this={list}
 >
   {#snippet item(row: TreeRow, index: number)}
-    {#if row.kind === "section"}
+    {#if index >= ready}
+      <div style:height="{ROW_HEIGHT}px"></div>
+    {:else if row.kind === "section"}
       <div class="section row">
         <h3 class="detail grow clip" title={row.title}>{row.title}</h3>
         {#if row.left.length > 0}

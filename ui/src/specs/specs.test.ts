@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import type { Spec, SpecTask } from "../protocol/generated";
+import { ScriptedHost } from "../state/scripted-host";
 import { partsOf } from "./parts";
+import { specReader } from "./reading";
 import { rowsOf } from "./tree";
 
 function task(id: string, more: Partial<SpecTask>): SpecTask {
@@ -25,6 +27,21 @@ test("a group takes its state from its tasks, and hides them when folded", () =>
   ];
   expect(outline(tasks, ["a"])).toEqual(["One: ", "a done 1/1", "Two: b", "b failed 0/1", "b1 failed 0/0"]);
   expect(outline(tasks.slice(0, 2))).toEqual(["a done 1/1", "a1 done 0/0"]);
+});
+
+test("tasks that were left out of an answer are taken from the last, and keep their rows", async () => {
+  const batches = (...digests: string[]) => digests.map((digest) => ({ digest, count: 1 }));
+  const answers = [
+    { batches: batches("a", "b"), tasks: [task("a", {}), task("b", {})] },
+    { batches: batches("a", "c", "b"), tasks: [task("c", {})] },
+  ];
+  const host = new ScriptedHost({ "_belay/spec/get": () => answers.shift() });
+  const read = specReader(host);
+  const before = rowsOf(await read("s", "n"), new Set());
+  const spec = await read("s", "n");
+  expect(host.paramsOf("_belay/spec/get")[1]).toMatchObject({ known: ["a", "b"] });
+  expect(spec.tasks.map(({ id }) => id)).toEqual(["a", "c", "b"]);
+  expect(rowsOf(spec, new Set(), before)[0]).toBe(before[0]);
 });
 
 test("a document is cut at headings and diagrams, never inside code", () => {

@@ -24,12 +24,13 @@ export type TreeRow = TaskRow | SectionRow;
 /** What a group shows of its tasks' states, the most pressing first. */
 const PRESSING: TaskState[] = ["running", "failed", "unfinished", "queued"];
 
-export function rowsOf({ tasks, sections }: Spec, folded: ReadonlySet<string>): TreeRow[] {
+/** A row that is as it was in `earlier` keeps its identity, and so is not drawn again. */
+export function rowsOf({ tasks, sections }: Spec, folded: ReadonlySet<string>, earlier: TreeRow[] = []): TreeRow[] {
   const all = tasks.map((task): TaskRow => ({ kind: "task", task, state: task.state, done: 0, total: 0 }));
   const above: TaskRow[] = [];
   for (const row of all) {
     above.length = row.task.depth;
-    if (row.task.leaf) above.filter(({ task }) => !task.leaf).forEach((group) => count(group, row));
+    if (row.task.leaf) above.forEach((group) => group.task.leaf || count(group, row));
     above.push(row);
   }
   // One heading over all the tasks says nothing.
@@ -49,9 +50,14 @@ export function rowsOf({ tasks, sections }: Spec, folded: ReadonlySet<string>): 
       rows.push(section);
     }
     if (depth === 0 && row.state !== "done" && !optional) section?.left.push(id);
-    rows.push(row);
+    const before = earlier[rows.length];
+    rows.push(before?.kind === "task" && isSame(before, row) ? before : row);
   }
   return rows;
+}
+
+function isSame(one: TaskRow, other: TaskRow): boolean {
+  return one.task === other.task && one.state === other.state && one.done === other.done && one.total === other.total;
 }
 
 function count(group: TaskRow, { task, state }: TaskRow): void {

@@ -45,9 +45,12 @@ wire! {
         pub work: SpecWork,
     }
 
+    #[ts(optional_fields)]
     pub struct SpecRef {
         pub session_id: String,
         pub name: String,
+        /// The digests of the batches of tasks that the client has, and that are left out of the answer.
+        pub known: Option<Vec<String>>,
     }
 
     pub struct SpecList {
@@ -77,11 +80,19 @@ wire! {
         pub summary: SpecSummary,
         /// In the file's order: each is followed by those under it.
         pub tasks: Vec<SpecTask>,
+        /// All the tasks, a few at a time. Empty unless `known` was given.
+        pub batches: Vec<TaskBatch>,
         /// The headings of `tasks.md`.
         pub sections: Vec<String>,
         pub requirements: Vec<SpecRequirement>,
     }
 
+    pub struct TaskBatch {
+        pub digest: String,
+        pub count: usize,
+    }
+
+    #[derive(Hash)]
     pub struct SpecTask {
         /// All the text after its box.
         pub id: String,
@@ -102,7 +113,7 @@ wire! {
         pub run: Option<TaskRun>,
     }
 
-    #[derive(Copy, Eq)]
+    #[derive(Copy, Eq, Hash)]
     pub enum TaskState {
         NotStarted,
         Queued,
@@ -113,6 +124,7 @@ wire! {
         Done,
     }
 
+    #[derive(Hash)]
     pub struct TaskRun {
         pub session_id: String,
         pub checkpoint_id: String,

@@ -53,9 +53,11 @@ impl Turn {
                     if are_numbers { tasks.into_iter().map(str::to_owned).collect() } else { vec![tasks.join(" ")] };
                 Wish::Work(SpecWork::Run { name, tasks, optional: !flags.is_empty() })
             }
-            "view" if first.is_empty() => Wish::Text(outline(&session.spec(&name).await?)),
+            "view" if first.is_empty() => Wish::Text(outline(&session.spec(&name, None).await?)),
             "view" => Wish::Text(session.spec_document(&name, first.to_owned()).await?),
-            "undo" => Wish::Undo(undo(&session.spec(&name).await?, rest.trim_end_matches(" force"), session.id())?),
+            "undo" => {
+                Wish::Undo(undo(&session.spec(&name, None).await?, rest.trim_end_matches(" force"), session.id())?)
+            }
             _ => Wish::Work(SpecWork::Analyze { name }),
         })
     }

@@ -1,13 +1,13 @@
 //! Specs as clients see them. Only reads, and only when asked.
 
 use std::collections::{HashMap, HashSet};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use belay_protocol::{
-    SetupProblem, Spec, SpecDocument, SpecRequirement, SpecSummary, SpecTask, SpecWatch, TaskRun, TaskState,
+    SetupProblem, Spec, SpecDocument, SpecRequirement, SpecSummary, SpecTask, SpecWatch, TaskBatch, TaskRun, TaskState,
 };
 use belay_specs::{Document, Mark, Requirement, Tasks};
 
@@ -16,6 +16,7 @@ use super::{live, sessions};
 use crate::{Error, Result, Session, blocking, restore};
 
 pub const NO_TASKS: &str = "tasks.md has no tasks. A task is a line such as `- [ ] 1. Add the cache`.";
+const BATCH_TASKS: usize = 10;
 const LONGEST_WATCH: Duration = Duration::from_secs(10);
 /// Between two looks at one spec's files, and at all of them.
 const GAPS: (Duration, Duration) = (Duration::from_millis(100), Duration::from_millis(400));
@@ -26,9 +27,14 @@ impl Session {
         blocking(move || each(session.project()).map(|files| summary(&files).0).collect()).await
     }
 
-    pub async fn spec(self: &Arc<Self>, name: &str) -> Result<Spec> {
+    pub async fn spec(self: &Arc<Self>, name: &str, known: Option<Vec<String>>) -> Result<Spec> {
         let session = self.clone();
-        self.with_spec(name, move |files| Ok(whole(files, session.task_runs(&files.name)?))).await
+        self.with_spec(name, move |files| {
+            let mut spec = whole(files, session.task_runs(&files.name)?);
+            known.into_iter().for_each(|known| leave_out(&mut spec, &known.into_iter().collect()));
+            Ok(spec)
+        })
+        .await
     }
 
     pub async fn spec_document(self: &Arc<Self>, name: &str, file: String) -> Result<String> {
@@ -176,7 +182,18 @@ fn whole(files: &Files<'_>, runs: Vec<(String, TaskRun)>) -> Spec {
         uncited: trace.uncited.binary_search(&index).is_ok(),
     };
     let requirements = requirements.into_iter().enumerate().map(requirement).collect();
-    Spec { summary, tasks: shown, sections: tasks.sections, requirements }
+    Spec { summary, tasks: shown, batches: Vec::new(), sections: tasks.sections, requirements }
+}
+
+/// A ticked box then costs a client one batch, however long the list is.
+fn leave_out(spec: &mut Spec, known: &HashSet<String>) {
+    for batch in std::mem::take(&mut spec.tasks).chunks(BATCH_TASKS) {
+        let digest = format!("{:x}", BuildHasherDefault::<DefaultHasher>::new().hash_one(batch));
+        if !known.contains(&digest) {
+            spec.tasks.extend_from_slice(batch);
+        }
+        spec.batches.push(TaskBatch { digest, count: batch.len() });
+    }
 }
 
 fn problem(files: &Files<'_>, document: Document, line: Option<usize>, cause: String) -> SetupProblem {

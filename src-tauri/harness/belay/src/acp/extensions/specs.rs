@@ -6,7 +6,7 @@ use belay_protocol::*;
 super::routes! {
     link:
     ListSpecs(wanted) => SpecList { specs: link.session(&wanted.session_id)?.specs().await },
-    GetSpec(wanted) => link.session(&wanted.session_id)?.spec(&wanted.name).await?,
+    GetSpec(wanted) => link.session(&wanted.session_id)?.spec(&wanted.name, wanted.known).await?,
     ReadSpecDocument(wanted) => {
         SpecText { text: link.session(&wanted.session_id)?.spec_document(&wanted.name, wanted.file).await? }
     },
