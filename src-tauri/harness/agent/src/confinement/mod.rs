@@ -146,7 +146,7 @@ impl State {
         if let Some(problem) = rules.blocking() {
             return Err(problem.to_string());
         }
-        let restrictions = self.survey.restrictions()?;
+        let restrictions = self.survey.restrictions(MOST_PATHS)?;
         if restrictions.len() > MOST_PATHS {
             return Err(format!(
                 "The sandbox would have to hide or protect {} paths, and its limit is {MOST_PATHS}. \

@@ -55,9 +55,9 @@ impl Survey {
         Ok(())
     }
 
-    /// Every path that must be hidden or read-only.
-    pub fn restrictions(&self) -> Result<Vec<(PathBuf, Exposure)>, String> {
-        let mut restrictions = Vec::new();
+    /// Every path that must be hidden or read-only. Past `most`, a folder stands for the uncovered paths in it.
+    pub fn restrictions(&self, most: usize) -> Result<Vec<(PathBuf, Exposure)>, String> {
+        let (mut restrictions, mut crowds) = (Vec::new(), BTreeMap::<&Path, usize>::new());
         for (path, mark) in self.marks() {
             if mark.exposure != Exposure::Open && has_other_names(path) {
                 let name = path.strip_prefix(&self.root).unwrap_or(path).display();
@@ -72,10 +72,23 @@ impl Survey {
                 Held::Uncovered(_) if !regenerated::holds(&self.root, path) => Exposure::ReadOnly,
                 _ => Exposure::Open,
             };
+            if by_coverage == Exposure::ReadOnly
+                && let Some(folder) = path.parent().filter(|&folder| folder != self.root)
+            {
+                *crowds.entry(folder).or_default() += 1;
+            }
             restrictions.push((path.clone(), mark.exposure.max(by_coverage)));
             restrictions.extend(git::trusted_by(path).into_iter().map(|path| (path, Exposure::ReadOnly)));
         }
         restrictions.retain(|(path, exposure)| *exposure != Exposure::Open && path.starts_with(&self.root));
+        let mut crowds: Vec<_> = crowds.into_iter().filter(|&(_, count)| count > 1).collect();
+        crowds.sort_by_key(|&(_, count)| count);
+        while restrictions.len() > most
+            && let Some((folder, _)) = crowds.pop()
+        {
+            restrictions.retain(|(path, exposure)| *exposure == Exposure::Hidden || !path.starts_with(folder));
+            restrictions.push((folder.to_owned(), Exposure::ReadOnly));
+        }
         Ok(restrictions)
     }
 

@@ -104,6 +104,18 @@ fn what_no_checkpoint_covers_is_read_only_unless_a_build_makes_it() {
 }
 
 #[test]
+fn a_folder_with_too_many_uncovered_files_to_protect_singly_is_read_only_as_a_whole() {
+    let world = World::new(
+        "echo '*.jpg' >.gitignore; mkdir data src; echo CANARY >data/.env; \
+         truncate -s 2M src/a.jpg src/b.jpg $(seq -f data/%g.jpg 1100)",
+    );
+    assert!(!world.succeeds("touch a src/a; cat data/.env").contains("CANARY"));
+    for line in ["rm data/7.jpg", "rm src/a.jpg"] {
+        assert_eq!(world.run(line).0.obstacle, Some(Obstacle::ReadOnly), "{line}");
+    }
+}
+
+#[test]
 fn a_name_that_people_use_too_is_writable_only_on_evidence_of_a_build() {
     let cases = [
         (false, "out", "touch out/results.csv"),

@@ -52,7 +52,7 @@ pub struct Uncovered {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Gap {
     IgnoredFolder,
-    /// A git-ignored file over [`Limits::ignored_file_bytes`].
+    /// A git-ignored file over [`Limits::ignored_file_bytes`], or past [`Limits::ignored_bytes_per_folder`].
     LargeIgnoredFile,
     /// A file over [`Limits::file_bytes`], or a folder more than 128 deep.
     TooLarge,
@@ -95,6 +95,8 @@ pub enum Held {
 pub struct Limits {
     pub file_bytes: u64,
     pub ignored_file_bytes: u64,
+    /// For the git-ignored files directly in one folder, together. Past it, the largest are left out.
+    pub ignored_bytes_per_folder: u64,
     /// Coverage shrinks in a folder with more files or bytes than this, or when a capture keeps someone waiting longer.
     pub folder_files: u64,
     pub folder_bytes: u64,
@@ -114,6 +116,7 @@ impl Default for Limits {
         Limits {
             file_bytes: 32 << 20,
             ignored_file_bytes: 1 << 20,
+            ignored_bytes_per_folder: 32 << 20,
             folder_files: 1_000_000,
             folder_bytes: 4 << 30,
             capture_time: Duration::from_secs(60),
@@ -136,7 +139,7 @@ impl fmt::Display for Gap {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Gap::IgnoredFolder => "a git-ignored folder",
-            Gap::LargeIgnoredFile => "a large git-ignored file",
+            Gap::LargeIgnoredFile => "a large git-ignored file, or one of many",
             Gap::TooLarge => "over the size limit",
             Gap::Unreadable => "could not be read",
             Gap::Special => "not a regular file",

@@ -1,5 +1,6 @@
 //! Compares a folder with its index, on several threads. Only reads the folder, and never follows a link.
 
+mod allowance;
 mod pending;
 mod rules;
 mod tracked;

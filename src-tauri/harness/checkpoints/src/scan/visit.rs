@@ -2,7 +2,7 @@
 
 use std::{fs, io, mem, path::Path};
 
-use super::{Batch, Halt, Scan, Seen, Sink, Walk, pending::DirUpdate, rules::Rules};
+use super::{Batch, Halt, Scan, Seen, Sink, Walk, allowance, pending::DirUpdate, rules::Rules};
 use crate::{
     Gap,
     api::At,
@@ -39,6 +39,8 @@ struct Place<'a> {
     dir: &'a str,
     path: &'a Path,
     rules: Rules,
+    /// A larger git-ignored file is not covered here.
+    largest_ignored: u64,
     /// Just before it was listed.
     time: Time,
 }
@@ -89,7 +91,10 @@ impl<'a, 's> Visitor<'a, 's> {
         found.dedup_by(|a, b| a.0 == b.0);
         self.walk.spend(found.len() as u64, 0)?;
         let has = |name: &str| found.binary_search_by(|(found, _)| found.as_str().cmp(name)).is_ok();
-        let place = Place { dir, path, rules: tree.ignores.enter(&job.outer_rules, dir, path, has), time };
+        let rules = tree.ignores.enter(&job.outer_rules, dir, path, has);
+        let is_ignored = |name: &str| rules.ignore(tree, &paths::join(dir, name), false);
+        let largest_ignored = allowance::largest_covered(&found, &tree.limits, is_ignored);
+        let place = Place { dir, path, rules, largest_ignored, time };
         let known = match job.prior {
             Prior::Listed => tree.db.read(|db| index::listing(db, tree.id, dir))?,
             Prior::Nothing => Some(Vec::new()),
@@ -175,9 +180,7 @@ impl<'a, 's> Visitor<'a, 's> {
             Node::Dir if path() == tree.closed => Some(Gap::DataFolder),
             Node::Dir if place.dir.matches('/').count() + 1 >= MAX_DEPTH => Some(Gap::TooLarge),
             Node::Dir if is_ignored(true) => Some(Gap::IgnoredFolder),
-            Node::File if stat.size > tree.limits.ignored_file_bytes && is_ignored(false) => {
-                Some(Gap::LargeIgnoredFile)
-            }
+            Node::File if stat.size > place.largest_ignored && is_ignored(false) => Some(Gap::LargeIgnoredFile),
             Node::File if stat.size > tree.limits.file_bytes => Some(Gap::TooLarge),
             _ => None,
         };
@@ -247,13 +250,17 @@ impl<'a, 's> Visitor<'a, 's> {
     fn take_last_look(&mut self, dir: &str, still_there: bool, update: &mut DirUpdate) -> Result<(), Halt> {
         let tree = self.walk.scan.tree;
         let path = &paths::path_of(&tree.root, dir);
-        let place = Place { dir, path, rules: Rules::default(), time: platform::now() };
+        let place = Place { dir, path, rules: Rules::default(), largest_ignored: u64::MAX, time: platform::now() };
         update.dropped_dirs.push(dir.to_owned());
         for old in tree.db.read(|db| index::listing(db, tree.id, dir))?.iter().flatten() {
             let stat = match still_there {
                 true => platform::stat(&path.join(paths::decode(&old.name))),
                 false => Err(io::ErrorKind::NotFound.into()),
             };
+            // With no earlier content to compare, reading it would only count against the limits.
+            if old.state.gap().is_some() && stat.is_ok() {
+                continue;
+            }
             let new = self.examine(&place, old.name.clone(), &stat, Some(old))?;
             if old.state.is_dir() && new.as_ref().is_some_and(|new| new.state.is_dir()) {
                 self.take_last_look(&paths::join(dir, &old.name), true, update)?;

@@ -46,6 +46,36 @@ fn what_git_tracks_is_covered_though_a_pattern_names_it() {
 }
 
 #[test]
+fn many_ignored_files_in_a_folder_cost_the_project_no_coverage() {
+    for ignore in ["data/", "data/*\n!data/README"] {
+        let limits = Limits { ignored_bytes_per_folder: 250, folder_bytes: 1000, ..limits() };
+        let files = [(".gitignore", ignore), ("a", "old"), ("data/README", &"r".repeat(300)), ("data/z.env", "KEY")];
+        let world = World::with_limits(limits, &files).restart_after(|root| {
+            (0..20).for_each(|name| put(&root.join(format!("data/{name}")), noise(name, 100)));
+        });
+        world.user_runs("git init -q; git add -f data/README");
+        let plan = world.plan(&[&world.agent_runs("rm a data/README data/z.env")]);
+        assert_eq!(actions(&plan), "a:Recreate data/README:Recreate data/z.env:Recreate");
+        assert_eq!(plan.uncovered.len(), 20);
+        world.apply(&plan, &[]);
+
+        // A file that comes to fit was not created, and one that stops fitting was not deleted.
+        assert_eq!(actions(&world.plan(&[&world.agent_runs("rm data/1? data/[2-9]")])), "");
+        assert_eq!(gaps(&world.folder.coverage().uncovered), "");
+        let more = world.agent_runs("for name in $(seq 2 19); do cp data/0 data/$name; done");
+        assert_eq!(actions(&world.plan(&[&more])), "");
+    }
+}
+
+#[test]
+fn ignoring_a_whole_folder_does_not_read_what_was_left_out_of_it() {
+    let limits = Limits { ignored_file_bytes: 10, folder_bytes: 100, ..limits() };
+    let world = World::with_limits(limits, &[(".gitignore", "*.db"), ("data/a.db", &"x".repeat(200))]);
+    world.agent_runs("echo data/ > .gitignore");
+    assert_eq!(gaps(&world.folder.coverage().uncovered), "data:IgnoredFolder");
+}
+
+#[test]
 fn coverage_follows_the_index_though_no_file_changes() {
     for watch in [true, false] {
         let files = [("nested/.gitignore", "lib/"), ("nested/lib/a", "old")];
