@@ -43,30 +43,6 @@ struct Level {
 }
 
 impl Ignores {
-    /// The rules of a larger repository that the root is part of.
-    pub fn above(&self, root: &Path) -> Rules {
-        let read = || {
-            let depth = root.ancestors().position(|dir| dir.join(".git").exists())?;
-            let mut rules = Rules::at_top(root.ancestors().nth(depth)?);
-            for dir in root.ancestors().skip(1).take(depth).collect::<Vec<_>>().into_iter().rev() {
-                rules = self.push(rules, dir, format!("{}/", paths::key_of(dir, root)), 0);
-            }
-            // A repository that ignores the whole root, as one for dotfiles does, has no say in it.
-            (!rules.name("", true)).then_some(rules)
-        };
-        self.above_root.get_or_init(|| read().unwrap_or_default()).clone()
-    }
-
-    /// The rules inside `dir`. `has` says whether it holds a name.
-    pub fn enter(&self, outer: &Rules, dir: &str, path: &Path, has: impl Fn(&str) -> bool) -> Rules {
-        let outer = match has(".git") {
-            true => Rules::at_top(path),
-            false => Rules { names_all: outer.name(dir, true), ..outer.clone() },
-        };
-        let skip = if dir.is_empty() { 0 } else { dir.len() + 1 };
-        if has(".gitignore") { self.push(outer, path, String::new(), skip) } else { outer }
-    }
-
     fn push(&self, outer: Rules, dir: &Path, prefix: String, skip: usize) -> Rules {
         match self.compile(&dir.join(".gitignore")) {
             Some(patterns) => {
@@ -99,13 +75,39 @@ impl Ignores {
 }
 
 impl Rules {
+    /// The rules of a larger repository that the root is part of.
+    pub fn above(tree: &Tree) -> Rules {
+        let root = &tree.root;
+        let read = || {
+            let depth = root.ancestors().position(|dir| dir.join(".git").exists())?;
+            let mut rules = Rules::at_top(tree, root.ancestors().nth(depth)?);
+            for dir in root.ancestors().skip(1).take(depth).collect::<Vec<_>>().into_iter().rev() {
+                rules = tree.ignores.push(rules, dir, format!("{}/", paths::key_of(dir, root)), 0);
+            }
+            // A repository that ignores the whole root, as one for dotfiles does, has no say in it.
+            (!rules.name("", true)).then_some(rules)
+        };
+        tree.ignores.above_root.get_or_init(|| read().unwrap_or_default()).clone()
+    }
+
+    /// The rules inside `dir`. `has` says whether it holds a name.
+    pub fn enter(&self, tree: &Tree, dir: &str, path: &Path, has: impl Fn(&str) -> bool) -> Rules {
+        let outer = match has(".git") {
+            true => Rules::at_top(tree, path),
+            false => Rules { names_all: self.name(dir, true), ..self.clone() },
+        };
+        let skip = if dir.is_empty() { 0 } else { dir.len() + 1 };
+        if has(".gitignore") { tree.ignores.push(outer, path, String::new(), skip) } else { outer }
+    }
+
     /// A folder that holds a tracked file is not ignored, though all else in it is.
     pub fn ignore(&self, tree: &Tree, key: &str, is_dir: bool) -> bool {
         let is_tracked = |top: &Path| tree.tracked.has(top, &paths::path_of(&tree.root, key));
         self.name(key, is_dir) && !self.top.as_deref().is_some_and(is_tracked)
     }
 
-    fn at_top(top: &Path) -> Rules {
+    fn at_top(tree: &Tree, top: &Path) -> Rules {
+        tree.tracked.follow(top);
         Rules { top: Some(top.into()), ..Rules::default() }
     }
 

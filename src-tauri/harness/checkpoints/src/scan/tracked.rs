@@ -1,6 +1,7 @@
-//! Which paths git tracks, and so never ignores.
+//! Which paths git tracks, or has tracked since the folder was opened. None of them counts as ignored.
 //!
-//! A repository's index is read when an ignored path is first met in it, and again only once git has replaced it.
+//! A name is never forgotten, since a path that has left the index is still one that `git reset --hard` overwrites.
+//! A repository's index is read when a scan first enters it, and again only once git has replaced it.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -33,15 +34,20 @@ struct Index {
 }
 
 impl Tracked {
-    /// Whether the repository at `top` tracks `path`, or a file below it that is no placeholder.
+    /// Reads the index before any pattern matches, since one command can both ignore a path and stop tracking it.
+    pub fn follow(&self, top: &Path) {
+        let new = || Repository { index: Index::read(top), asked: HashSet::new() };
+        self.repositories.lock().entry(top.to_owned()).or_insert_with(new);
+    }
+
+    /// Whether the followed repository at `top` has tracked `path`, or a file below it that is no placeholder.
     pub fn has(&self, top: &Path, path: &Path) -> bool {
         let parts: Vec<_> = path.strip_prefix(top).into_iter().flatten().map(|part| part.to_string_lossy()).collect();
         let name = hash(&parts.join("/"));
-        let mut repositories = self.repositories.lock();
-        let new = || Repository { index: Index::read(top), asked: HashSet::new() };
-        let repository = repositories.entry(top.to_owned()).or_insert_with(new);
-        repository.asked.insert(name);
-        repository.index.has(name)
+        self.repositories.lock().get_mut(top).is_some_and(|repository| {
+            repository.asked.insert(name);
+            repository.index.has(name)
+        })
     }
 
     /// Costs a `stat` for each repository whose index is as it was.
@@ -49,7 +55,8 @@ impl Tracked {
         for (top, Repository { index, asked }) in self.repositories.lock().iter_mut() {
             if stamp(&index.file) != index.stamp {
                 let old = std::mem::replace(index, Index::read(top));
-                self.changed.fetch_or(asked.iter().any(|&name| old.has(name) != index.has(name)), SeqCst);
+                self.changed.fetch_or(asked.iter().any(|&name| !old.has(name) && index.has(name)), SeqCst);
+                index.add(&old.names);
             }
         }
     }
@@ -81,6 +88,14 @@ impl Index {
         names.sort_unstable();
         names.shrink_to_fit();
         Index { file, stamp, names }
+    }
+
+    fn add(&mut self, names: &[u64]) {
+        self.names.extend(names);
+        // The stable sort merges two sorted runs in one pass.
+        self.names.sort();
+        self.names.dedup();
+        self.names.shrink_to_fit();
     }
 
     fn has(&self, name: u64) -> bool {

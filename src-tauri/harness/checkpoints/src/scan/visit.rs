@@ -55,7 +55,7 @@ pub struct Visitor<'a, 's> {
 
 impl Job {
     pub fn root(scan: &Scan<'_>) -> Job {
-        let outer_rules = scan.tree.ignores.above(&scan.tree.root);
+        let outer_rules = Rules::above(scan.tree);
         Job { dir: String::new(), outer_rules, prior: Prior::Listed, deep: scan.only.is_none() }
     }
 }
@@ -71,8 +71,7 @@ impl<'a, 's> Visitor<'a, 's> {
         let (dir, path) = (job.dir.as_str(), &paths::path_of(&tree.root, &job.dir));
         let routes = self.walk.routes.get(dir);
         if !job.deep && !only.as_ref().is_some_and(|only| only.contains(dir)) {
-            let rules =
-                tree.ignores.enter(&job.outer_rules, dir, path, |name| platform::stat(&path.join(name)).is_ok());
+            let rules = job.outer_rules.enter(tree, dir, path, |name| platform::stat(&path.join(name)).is_ok());
             let onward = |dir: &String| Job { dir: dir.clone(), outer_rules: rules.clone(), ..*job };
             return Ok(routes.into_iter().flatten().map(onward).collect());
         }
@@ -91,7 +90,7 @@ impl<'a, 's> Visitor<'a, 's> {
         found.dedup_by(|a, b| a.0 == b.0);
         self.walk.spend(found.len() as u64, 0)?;
         let has = |name: &str| found.binary_search_by(|(found, _)| found.as_str().cmp(name)).is_ok();
-        let rules = tree.ignores.enter(&job.outer_rules, dir, path, has);
+        let rules = job.outer_rules.enter(tree, dir, path, has);
         let is_ignored = |name: &str| rules.ignore(tree, &paths::join(dir, name), false);
         let largest_ignored = allowance::largest_covered(&found, &tree.limits, is_ignored);
         let place = Place { dir, path, rules, largest_ignored, time };

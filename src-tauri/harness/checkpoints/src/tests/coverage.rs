@@ -91,9 +91,22 @@ fn coverage_follows_the_index_though_no_file_changes() {
         assert_eq!(world.folder.outside_edits("a").unwrap(), ["nested/lib/a"]);
 
         world.user_runs("git -C nested rm -qrf --cached lib");
+        let world = world.restart();
         world.observe();
         assert_eq!(gaps(&world.folder.coverage().uncovered), "nested/lib:IgnoredFolder");
         assert!(world.plan_all("a").files.iter().all(|file| file.suggested == Choice::Keep));
+    }
+}
+
+#[test]
+fn what_leaves_the_index_stays_covered() {
+    for ignore in ["dist/", ""] {
+        let world = World::with_files(&[(".gitignore", ignore), ("dist/k", "committed")]);
+        world.user_runs("git init -q; git add -f .; git commit -qm first; echo mine > dist/k");
+        world.agent_runs("echo dist/ >> .gitignore; git rm -qrf --cached .; git add .");
+        world.agent_runs("git reset -q --hard; touch done");
+        world.restore("a");
+        assert_eq!(world.read("dist/k"), "mine\n");
     }
 }
 
