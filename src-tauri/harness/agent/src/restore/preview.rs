@@ -155,6 +155,9 @@ fn why(doubt: checkpoints::Doubt) -> &'static str {
         }
         checkpoints::Doubt::Crash => "Belay ended while it ran, so these may be edits that you made afterwards.",
         checkpoints::Doubt::MovedIn => "These came from a place that no checkpoint covers, and may be the only copies.",
+        checkpoints::Doubt::Unseen => {
+            "An earlier command made these where no checkpoint reached, so they may not have existed before."
+        }
     }
 }
 

@@ -47,6 +47,8 @@ pub enum Doubt {
     Crash,
     /// The file came from a place that no checkpoint covers.
     MovedIn,
+    /// A command made the file while its folder was not covered, so there may have been none before. Never stored.
+    Unseen,
 }
 
 /// The net effect of one or more change sets on a file or link.

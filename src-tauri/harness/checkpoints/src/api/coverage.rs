@@ -67,6 +67,8 @@ pub enum Gap {
     Expired,
     /// A `.git`. A preview names it only if a command created or removed it.
     Git,
+    /// Whatever had the name before a command made this in a folder not yet covered. A preview names the folder.
+    Unseen,
 }
 
 /// What kind of thing each path in a folder is. Nothing inside an uncovered folder is listed.
@@ -147,6 +149,7 @@ impl fmt::Display for Gap {
             Gap::Shrunk => "commands ran while only edits were tracked",
             Gap::Expired => "its checkpoint has expired",
             Gap::Git => "git's own data",
+            Gap::Unseen => "made while its folder was not covered",
         })
     }
 }

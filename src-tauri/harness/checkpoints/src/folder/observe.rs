@@ -101,11 +101,12 @@ impl Shared {
     /// Commits as it goes if there is much, and returns the rest.
     fn scan(&self, locked: &Locked, extent: Extent) -> Result<Pending, Halt> {
         let tree = &self.tree;
-        let root_may_vanish = locked.open.iter().any(|set| matches!(set.role, Role::Window { .. }));
+        let windows = locked.open.iter().filter(|set| matches!(set.role, Role::Window { .. }));
+        let window_since = windows.map(|set| set.since).max();
         let run = |only: Option<BTreeSet<String>>, watcher| {
             let mut pending = Pending::default();
             if !only.as_ref().is_some_and(BTreeSet::is_empty) {
-                Scan { only, watcher, root_may_vanish, ..Scan::of(tree) }.run(&mut |batch| {
+                Scan { only, watcher, window_since, ..Scan::of(tree) }.run(&mut |batch| {
                     pending.push(tree, batch)?;
                     if pending.is_full() {
                         tree.db.write(|db| commit(db, tree, &locked.open, &mut pending))?;

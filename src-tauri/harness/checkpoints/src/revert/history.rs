@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::texts::Texts;
 use crate::{
-    Change, ChangeSetId, Conflict, Effect, Result, Versions,
+    Change, ChangeSetId, Conflict, Effect, Gap, Result, Versions,
     state::State,
     store::{
         db::Db,
@@ -63,6 +63,12 @@ pub fn by_path(records: &[Record]) -> BTreeMap<&str, Vec<&Record>> {
         }
     }
     paths
+}
+
+/// The record with which each path came into sight, if a command had made it while its folder was not covered.
+pub fn made_unseen(records: &[Record]) -> HashMap<&str, &Record> {
+    let unseen = records.iter().rev().filter(|record| record.transition.before == State::Unknown(Gap::Unseen));
+    unseen.map(|record| (record.transition.path.as_str(), record)).collect()
 }
 
 /// Leaves out changes that cancel each other: an unbroken chain that ends where it began, and a revert together with

@@ -1,7 +1,7 @@
 //! Plans a revert against the disk as it is now. Writes nothing.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashSet},
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
     path::PathBuf,
     sync::Arc,
 };
@@ -86,7 +86,8 @@ pub fn plan_history(
 ) -> Result<Plan> {
     let users_files = tree.db.read(|db| outside::since_joining(db, tree.id, owner))?;
     let head = git::head(&tree.root);
-    let mut planner = Planner { tree, history: &history, head: &head, users_files, disk: Disk::new(&tree.root) };
+    let (made_unseen, disk) = (history::made_unseen(&history.records), Disk::new(&tree.root));
+    let mut planner = Planner { tree, history: &history, head: &head, users_files, made_unseen, disk };
     let (mut paths, mut made) = (BTreeMap::new(), Made::new());
     for (key, records) in history::by_path(&history.records) {
         if let Some(planned) = planner.plan_path(key, records, &mut texts)? {
@@ -112,6 +113,7 @@ struct Planner<'a> {
     history: &'a History,
     head: &'a Head,
     users_files: HashSet<String>,
+    made_unseen: HashMap<&'a str, &'a Record>,
     disk: Disk<'a>,
 }
 
@@ -146,7 +148,9 @@ impl Planner<'_> {
             (None, true, false) => Some(Action::Delete),
             (None, true, true) => Some(if is_merged { Action::Merge } else { Action::Revert }),
         };
-        let doubt = records.iter().filter_map(|record| Some((record.doubt?, record.set))).max();
+        let made = self.made_unseen.get(key).filter(|made| made.seq < oldest.seq && made.transition.after == target);
+        let unseen = (now == State::Absent && made.is_some()).then_some((Doubt::Unseen, newest.set));
+        let doubt = records.iter().filter_map(|record| Some((record.doubt?, record.set))).max().max(unseen);
         let keep = conflict.is_some()
             || doubt.is_some_and(|(doubt, _)| doubt >= Doubt::Background || self.users_files.contains(key));
         let suggested = if keep { Choice::Keep } else { Choice::Revert };
@@ -228,7 +232,7 @@ fn uncovered(tree: &Tree, history: &History, status: Option<&Status>) -> Result<
         gaps.insert(".".to_owned(), Gap::Expired);
     }
     for Record { transition: Transition { path, before, after, .. }, .. } in &history.records {
-        gaps.extend(before.gap().or(after.gap()).map(|gap| (path.clone(), gap)));
+        gaps.extend(before.gap().or(after.gap()).filter(|&gap| gap != Gap::Unseen).map(|gap| (path.clone(), gap)));
     }
     if status.is_some_and(|status| !matches!(status, Status::Shrunk(_))) {
         let (_, standing, _) = tree.db.read(|db| index::summary(db, tree.id))?;

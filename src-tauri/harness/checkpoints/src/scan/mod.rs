@@ -29,7 +29,7 @@ pub use self::{
 };
 use crate::{
     Error, Limit, Limits, paths,
-    platform::{self, Watcher},
+    platform::{self, Time, Watcher},
     store::{db::Db, index::FolderId},
 };
 
@@ -59,8 +59,8 @@ pub struct Scan<'a> {
     /// Read no file: only name the folders whose listing is out of date.
     pub survey: bool,
     pub in_background: bool,
-    /// A root that is gone counts as empty, and not as a failure.
-    pub root_may_vanish: bool,
+    /// When the newest open window was opened. While there is one, a root that is gone counts as empty.
+    pub window_since: Option<Time>,
 }
 
 /// Why a scan did not finish.
@@ -100,7 +100,7 @@ struct Queue {
 
 impl<'a> Scan<'a> {
     pub fn of(tree: &'a Tree) -> Scan<'a> {
-        Scan { tree, only: None, watcher: None, survey: false, in_background: false, root_may_vanish: false }
+        Scan { tree, only: None, watcher: None, survey: false, in_background: false, window_since: None }
     }
 
     /// Hands what it finds to `sink`, on the calling thread.

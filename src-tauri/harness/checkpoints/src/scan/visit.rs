@@ -67,7 +67,7 @@ impl<'a, 's> Visitor<'a, 's> {
 
     /// Returns the folders to visit next.
     pub fn visit(&mut self, job: &Job) -> Result<Vec<Job>, Halt> {
-        let Scan { tree, only, watcher, survey, root_may_vanish, .. } = &self.walk.scan;
+        let Scan { tree, only, watcher, survey, window_since, .. } = &self.walk.scan;
         let (dir, path) = (job.dir.as_str(), &paths::path_of(&tree.root, &job.dir));
         let routes = self.walk.routes.get(dir);
         if !job.deep && !only.as_ref().is_some_and(|only| only.contains(dir)) {
@@ -81,7 +81,7 @@ impl<'a, 's> Visitor<'a, 's> {
         let listed = match platform::list(path) {
             // It went while the scan ran. The next look at its parent records that.
             Err(error) if platform::is_gone(&error) && !dir.is_empty() => return Ok(Vec::new()),
-            Err(error) if platform::is_gone(&error) && *root_may_vanish => Vec::new(),
+            Err(error) if platform::is_gone(&error) && window_since.is_some() => Vec::new(),
             listed => listed.at(path)?,
         };
         let mut found: Vec<_> = listed.into_iter().map(|(name, stat)| (paths::encode(name), stat)).collect();
@@ -126,6 +126,9 @@ impl<'a, 's> Visitor<'a, 's> {
             }
             if known.is_some() && !survey {
                 self.note(&place, old, Some(&entry), stat.ok(), &mut update)?;
+            } else if entry.state.gap().is_none() && is_born_since(&stat, *window_since) {
+                let unseen = Entry { state: State::Unknown(Gap::Unseen), ..entry.clone() };
+                self.note(&place, Some(&unseen), Some(&entry), stat.ok(), &mut update)?;
             }
             update.entries.push(entry);
         }
@@ -268,4 +271,10 @@ impl<'a, 's> Visitor<'a, 's> {
         }
         Ok(())
     }
+}
+
+/// False where the file system keeps no time of birth.
+fn is_born_since(stat: &io::Result<Stat>, since: Option<Time>) -> bool {
+    let born = stat.as_ref().ok().and_then(|stat| stat.born);
+    born.zip(since).is_some_and(|(born, since)| !platform::is_surely_before(born, since))
 }

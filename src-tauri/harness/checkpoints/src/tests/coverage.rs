@@ -111,6 +111,30 @@ fn what_leaves_the_index_stays_covered() {
 }
 
 #[test]
+fn what_a_command_made_out_of_sight_is_not_brought_back_unasked() {
+    let world = World::with_files(&[(".gitignore", "dist/")]);
+    world.user_runs(
+        "git init -qb main; git add .; git commit -qm first; git checkout -qb pages; mkdir -p dist/deep
+         echo page > dist/deep/p; echo other > dist/edited; git add -f dist; git commit -qm pages; git checkout -q main
+         mkdir dist; echo mine > dist/mine",
+    );
+    let born = platform::now();
+    eventually(|| platform::is_surely_before(born, platform::now()));
+    let world = world.restart();
+    world.agent_runs("git checkout -q pages");
+    world.user_writes("dist/edited", "mine too");
+    world.agent_runs("rm dist/edited dist/mine");
+    world.agent_runs("git checkout -qf main");
+    let plan = world.plan_all("a");
+    let doubts: Vec<_> = plan.files.iter().map(|file| (&*file.path, file.doubt.map(|(doubt, _)| doubt))).collect();
+    assert_eq!(doubts, [("dist/deep/p", Some(Doubt::Unseen)), ("dist/edited", None), ("dist/mine", None)]);
+    assert_eq!(gaps(&plan.uncovered), "dist:IgnoredFolder");
+    world.apply(&plan, &[]);
+    assert_eq!(world.files(), ".gitignore=dist/ dist/edited=mine too dist/mine=mine");
+    assert!(!world.root.join("dist/deep").exists());
+}
+
+#[test]
 fn a_folder_that_stops_being_ignored_was_not_created() {
     let world = World::with_files(&[(".gitignore", "build/"), ("build/deep/old", "old")]);
     let plan = world.plan(&[&world.agent_runs("rm .gitignore")]);
