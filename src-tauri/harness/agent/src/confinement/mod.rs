@@ -101,7 +101,10 @@ impl Confinement {
     pub fn review(&self, site: Site<'_>) -> Vec<String> {
         let state = &mut *self.0.lock();
         state.paused = false;
-        state.review(site)
+        let before = state.survey.gaps().map(|(path, _)| path.to_owned()).collect();
+        let notes = state.review(site);
+        state.survey.credit_command(&before);
+        notes
     }
 
     /// The same for what commands left running. Call it now and then, for as long as [`Self::is_watching`].

@@ -1,6 +1,6 @@
 //! The few paths of a project that a sandbox must treat specially, kept up to date from the index's changes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
 
@@ -17,6 +17,10 @@ pub struct Survey {
     seen: Option<(u64, u64)>,
     marks: BTreeMap<PathBuf, Mark>,
     uncovered: Uncovered,
+    /// The uncovered paths that a build can make again.
+    regenerated: BTreeSet<PathBuf>,
+    /// The large ignored files that sandboxed commands have left.
+    made: BTreeSet<PathBuf>,
 }
 
 /// What is known of a path that is not plainly open.
@@ -29,7 +33,8 @@ pub struct Mark {
 
 impl Survey {
     pub fn new(root: PathBuf) -> Self {
-        Self { root, seen: None, marks: BTreeMap::new(), uncovered: Uncovered::default() }
+        let (marks, uncovered, regenerated, made) = Default::default();
+        Self { root, seen: None, marks, uncovered, regenerated, made }
     }
 
     pub fn root(&self) -> &Path {
@@ -38,6 +43,20 @@ impl Survey {
 
     pub fn marks(&self) -> impl Iterator<Item = (&PathBuf, &Mark)> {
         self.marks.iter().chain(self.uncovered.marks())
+    }
+
+    pub fn gaps(&self) -> impl Iterator<Item = (&Path, Gap)> {
+        self.marks.iter().filter_map(|(path, mark)| match mark.held {
+            Held::Uncovered(gap) if gap != Gap::Git => Some((path.as_path(), gap)),
+            _ => None,
+        })
+    }
+
+    /// Takes a large ignored file for a sandboxed command's work, unless it lies in a gap from `before` the command.
+    pub fn credit_command(&mut self, before: &BTreeSet<PathBuf>) {
+        let is_new = |path: &Path| path.ancestors().all(|place| !before.contains(place));
+        let made = self.gaps().filter(|&(path, gap)| gap == Gap::LargeIgnoredFile && is_new(path));
+        self.made.extend(made.map(|(path, _)| path.to_owned()).collect::<Vec<_>>());
     }
 
     /// Fails, and keeps what it knew, unless checkpoints cover the project.
@@ -49,8 +68,9 @@ impl Survey {
         if since.is_some() && rules.fingerprint() != fingerprint {
             generation = self.apply(listing(folder, None)?, rules, true);
         }
+        self.regenerated = regenerated::among(folder, &self.root, self.gaps(), &self.made);
         let ignored = self.marks.iter().filter(|(_, mark)| mark.is_ignored_folder());
-        self.uncovered.update(&self.root, ignored.map(|(path, _)| path.as_path()), rules);
+        self.uncovered.update(ignored.map(|(path, _)| path.as_path()), &self.regenerated, rules);
         self.seen = Some((generation, rules.fingerprint()));
         Ok(())
     }
@@ -69,7 +89,7 @@ impl Survey {
                 // Its owner could make it readable, and nobody knows what secrets it holds.
                 Held::Uncovered(Gap::Unreadable | Gap::Special | Gap::DataFolder) => Exposure::Hidden,
                 Held::Uncovered(Gap::Git) => Exposure::ReadOnly,
-                Held::Uncovered(_) if !regenerated::holds(&self.root, path) => Exposure::ReadOnly,
+                Held::Uncovered(_) if !self.regenerated.contains(path) => Exposure::ReadOnly,
                 _ => Exposure::Open,
             };
             if by_coverage == Exposure::ReadOnly

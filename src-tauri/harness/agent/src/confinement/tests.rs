@@ -126,6 +126,15 @@ fn a_name_that_people_use_too_is_writable_only_on_evidence_of_a_build() {
         (false, "bin", "cp /bin/true bin"),
         (false, "bin", r#"touch bin/cli.js; echo '{"bin": "bin/cli.js"}' >package.json"#),
         (false, "out", r#"touch out/results.csv; echo '{"outDir": "out-tsc"}' >tsconfig.json"#),
+        (false, "build", "touch Makefile build/a.o; echo forest >build/level.map"),
+        (false, "bin", "touch Makefile bin/model.bin; cp /bin/true bin"),
+        (false, "lib", "touch package.json lib/a.js"),
+        (false, "lib", r#"touch lib/a.js lib/mine.ts; echo '{"outDir": "lib"}' >tsconfig.json"#),
+        (false, "out", "touch out/main.js out/results.csv; echo --outfile=out/main.js >package.json"),
+        (true, "build", "touch Makefile build/true.map build/true.hex; cp /bin/true build"),
+        (true, "build", r"touch Makefile build/a.o; printf '\nMemory Configuration' >build/link.map"),
+        (true, "lib", r#"touch lib/a.js lib/a.d.ts lib/a.js.map; echo '{"outDir": "lib"}' >tsconfig.json"#),
+        (true, "out", "touch out/main.js; echo --outfile=out/main.js >package.json"),
         (true, "out", "mkdir out/empty; touch out/.gitkeep"),
         (true, "out", r#"touch out/a.js; echo '{"outDir": "./out/"}' >tsconfig.app.json"#),
         (true, "out", "touch next.config.mjs out/index.html"),
@@ -150,6 +159,44 @@ fn a_name_that_people_use_too_is_writable_only_on_evidence_of_a_build() {
         assert_eq!(world.root.join(format!("{at}/{name}")).read_dir().is_err(), *is_built, "{line}");
     }
     assert!(world.has("0/out/results.csv"));
+}
+
+#[test]
+fn a_pattern_for_all_in_a_builds_folder_counts_as_one_for_the_folder() {
+    let cases = [
+        (true, "dist/*", "package.json", "dist"),
+        (true, "build/**", "build.gradle", "build"),
+        (true, "**/[Bb]in/*", "App.csproj", "bin"),
+        (false, "dist/*", "notes.txt", "dist"),
+        (false, "data/*", "package.json", "data"),
+        (false, "deep/\n*.psd", "package.json", "build"),
+    ];
+    let prepare = cases.iter().enumerate().map(|(at, (_, pattern, beside, name))| {
+        format!(
+            "(mkdir -p {at}/{name}/deep; cd {at}; echo '{pattern}' >.gitignore; touch {beside} {name}/deep/a; \
+             truncate -s 2M {name}/a.psd)\n"
+        )
+    });
+    let world = World::new(&prepare.collect::<String>());
+    world.run("rm -f */*/deep/a */*/a.psd");
+    for (at, (is_built, pattern, _, name)) in cases.iter().enumerate() {
+        let left = ["deep/a", "a.psd"].map(|file| world.has(&format!("{at}/{name}/{file}")));
+        assert_eq!(left, [!is_built; 2], "{pattern}");
+    }
+}
+
+#[test]
+fn a_large_ignored_program_is_writable_only_on_evidence_of_a_build() {
+    let link = "link() { for name; do cp /bin/true $name; truncate -s 2M $name; done; }";
+    let world = World::new(&format!(
+        "{link}; echo '*' >.gitignore; echo 'server: notes' >Makefile; touch tool.c notes.c; \
+         mkdir kit; link server tool download kit/old; truncate -s 2M notes"
+    ));
+    world.succeeds(&format!("{link}; link app; truncate -s 2M results; echo '!kit/' >>.gitignore"));
+    world.succeeds("rm app server tool");
+    for line in ["rm download", "rm kit/old", "rm notes", "rm results"] {
+        assert_eq!(world.run(line).0.obstacle, Some(Obstacle::ReadOnly), "{line}");
+    }
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Looks for secrets in git-ignored folders, which the index leaves out. Reads a folder again only once it has changed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use std::{fs, io};
@@ -34,10 +34,15 @@ impl Uncovered {
         self.folders.values().flat_map(|contents| &contents.marks).map(|(path, mark)| (path, mark))
     }
 
-    pub fn update<'a>(&mut self, root: &Path, tops: impl Iterator<Item = &'a Path>, rules: &Snapshot) {
+    pub fn update<'a>(
+        &mut self,
+        tops: impl Iterator<Item = &'a Path>,
+        regenerated: &BTreeSet<PathBuf>,
+        rules: &Snapshot,
+    ) {
         let mut known = std::mem::take(&mut self.folders);
         for top in tops {
-            let tree = walk(root, top, &mut known, rules);
+            let tree = walk(top, regenerated.contains(top), &mut known, rules);
             self.folders.extend(tree.unwrap_or_else(|| vec![(top.into(), Contents::hiding(top))]));
         }
     }
@@ -45,12 +50,11 @@ impl Uncovered {
 
 /// Of a build or dependency folder, only its top: what lies deeper is a tool's own, test keys and certificates too.
 fn walk(
-    root: &Path,
     top: &Path,
+    is_regenerated: bool,
     known: &mut BTreeMap<PathBuf, Contents>,
     rules: &Snapshot,
 ) -> Option<Vec<(PathBuf, Contents)>> {
-    let is_regenerated = regenerated::holds(root, top);
     let (mut tree, mut waiting, mut names) = (Vec::new(), vec![top.to_owned()], 0);
     while let Some(folder) = waiting.pop() {
         let Ok(modified) = folder.symlink_metadata().and_then(|found| found.modified()) else { continue };

@@ -23,10 +23,10 @@ use parking_lot::Mutex;
 use self::{background::Threads, status::Board};
 pub use self::{fork::Merge, window::Window};
 use crate::{
-    ChangeSet, ChangeSetId, Choice, Choices, Coverage, Error, Limits, Listing, Plan, Result, Sides, Status,
+    ChangeSet, ChangeSetId, Choice, Choices, Coverage, Error, Limits, Listing, Plan, Result, Sides, Status, paths,
     platform::Watcher,
     revert::{self, plan},
-    scan::Tree,
+    scan::{Rules, Tree},
     store::{
         db::Db,
         index,
@@ -94,6 +94,11 @@ impl Folder {
     /// of them. Unless coverage is full, it holds just the root, as uncovered.
     pub fn listing(&self, since: Option<u64>) -> Result<Listing> {
         self.shared().listing(since)
+    }
+
+    /// Whether git ignores whatever is put in `folder`, which is given from the root.
+    pub fn ignores_all_in(&self, folder: &Path) -> bool {
+        Rules::name_all_in(&self.shared().tree, &paths::key_of("".as_ref(), folder))
     }
 
     /// Starts the after-turn scan, sync and collection, and returns at once.

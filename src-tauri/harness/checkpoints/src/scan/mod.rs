@@ -24,7 +24,7 @@ use parking_lot::{Condvar, Mutex};
 use self::visit::{Job, Visitor};
 pub use self::{
     pending::{Batch, Pending, Seen},
-    rules::Ignores,
+    rules::{Ignores, Rules},
     tracked::Tracked,
 };
 use crate::{

@@ -100,6 +100,20 @@ impl Rules {
         if has(".gitignore") { tree.ignores.push(outer, path, String::new(), skip) } else { outer }
     }
 
+    /// The rules inside a folder that has not been listed.
+    pub fn pass(&self, tree: &Tree, dir: &str) -> Rules {
+        let path = paths::path_of(&tree.root, dir);
+        self.enter(tree, dir, &path, |name| platform::stat(&path.join(name)).is_ok())
+    }
+
+    /// Whether the patterns name whatever is put in `dir`, as `dist/*` does.
+    pub fn name_all_in(tree: &Tree, dir: &str) -> bool {
+        let inward = std::iter::once(dir).chain(paths::parents(dir)).collect::<Vec<_>>().into_iter().rev();
+        let rules = inward.fold(Rules::above(tree), |outer, dir| outer.pass(tree, dir));
+        // Only a wildcard matches this name.
+        rules.name(&paths::join(dir, "\u{1}"), false)
+    }
+
     /// A folder that holds a tracked file is not ignored, though all else in it is.
     pub fn ignore(&self, tree: &Tree, key: &str, is_dir: bool) -> bool {
         let is_tracked = |top: &Path| tree.tracked.has(top, &paths::path_of(&tree.root, key));

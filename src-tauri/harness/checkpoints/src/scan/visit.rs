@@ -71,7 +71,7 @@ impl<'a, 's> Visitor<'a, 's> {
         let (dir, path) = (job.dir.as_str(), &paths::path_of(&tree.root, &job.dir));
         let routes = self.walk.routes.get(dir);
         if !job.deep && !only.as_ref().is_some_and(|only| only.contains(dir)) {
-            let rules = job.outer_rules.enter(tree, dir, path, |name| platform::stat(&path.join(name)).is_ok());
+            let rules = job.outer_rules.pass(tree, dir);
             let onward = |dir: &String| Job { dir: dir.clone(), outer_rules: rules.clone(), ..*job };
             return Ok(routes.into_iter().flatten().map(onward).collect());
         }
