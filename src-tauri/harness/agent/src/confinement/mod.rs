@@ -101,7 +101,10 @@ impl Confinement {
     pub fn review(&self, site: Site<'_>) -> Vec<String> {
         let state = &mut *self.0.lock();
         state.paused = false;
-        state.review(site)
+        let before = state.survey.gaps().map(|(path, _)| path.to_owned()).collect();
+        let notes = state.review(site);
+        state.survey.credit_command(&before);
+        notes
     }
 
     /// The same for what commands left running. Call it now and then, for as long as [`Self::is_watching`].
@@ -146,7 +149,7 @@ impl State {
         if let Some(problem) = rules.blocking() {
             return Err(problem.to_string());
         }
-        let restrictions = self.survey.restrictions()?;
+        let restrictions = self.survey.restrictions(MOST_PATHS)?;
         if restrictions.len() > MOST_PATHS {
             return Err(format!(
                 "The sandbox would have to hide or protect {} paths, and its limit is {MOST_PATHS}. \

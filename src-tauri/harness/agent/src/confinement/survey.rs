@@ -1,6 +1,6 @@
 //! The few paths of a project that a sandbox must treat specially, kept up to date from the index's changes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
 
@@ -17,6 +17,10 @@ pub struct Survey {
     seen: Option<(u64, u64)>,
     marks: BTreeMap<PathBuf, Mark>,
     uncovered: Uncovered,
+    /// The uncovered paths that a build can make again.
+    regenerated: BTreeSet<PathBuf>,
+    /// The large ignored files that sandboxed commands have left.
+    made: BTreeSet<PathBuf>,
 }
 
 /// What is known of a path that is not plainly open.
@@ -29,7 +33,8 @@ pub struct Mark {
 
 impl Survey {
     pub fn new(root: PathBuf) -> Self {
-        Self { root, seen: None, marks: BTreeMap::new(), uncovered: Uncovered::default() }
+        let (marks, uncovered, regenerated, made) = Default::default();
+        Self { root, seen: None, marks, uncovered, regenerated, made }
     }
 
     pub fn root(&self) -> &Path {
@@ -38,6 +43,20 @@ impl Survey {
 
     pub fn marks(&self) -> impl Iterator<Item = (&PathBuf, &Mark)> {
         self.marks.iter().chain(self.uncovered.marks())
+    }
+
+    pub fn gaps(&self) -> impl Iterator<Item = (&Path, Gap)> {
+        self.marks.iter().filter_map(|(path, mark)| match mark.held {
+            Held::Uncovered(gap) if gap != Gap::Git => Some((path.as_path(), gap)),
+            _ => None,
+        })
+    }
+
+    /// Takes a large ignored file for a sandboxed command's work, unless it lies in a gap from `before` the command.
+    pub fn credit_command(&mut self, before: &BTreeSet<PathBuf>) {
+        let is_new = |path: &Path| path.ancestors().all(|place| !before.contains(place));
+        let made = self.gaps().filter(|&(path, gap)| gap == Gap::LargeIgnoredFile && is_new(path));
+        self.made.extend(made.map(|(path, _)| path.to_owned()).collect::<Vec<_>>());
     }
 
     /// Fails, and keeps what it knew, unless checkpoints cover the project.
@@ -49,15 +68,16 @@ impl Survey {
         if since.is_some() && rules.fingerprint() != fingerprint {
             generation = self.apply(listing(folder, None)?, rules, true);
         }
+        self.regenerated = regenerated::among(folder, &self.root, self.gaps(), &self.made);
         let ignored = self.marks.iter().filter(|(_, mark)| mark.is_ignored_folder());
-        self.uncovered.update(&self.root, ignored.map(|(path, _)| path.as_path()), rules);
+        self.uncovered.update(ignored.map(|(path, _)| path.as_path()), &self.regenerated, rules);
         self.seen = Some((generation, rules.fingerprint()));
         Ok(())
     }
 
-    /// Every path that must be hidden or read-only.
-    pub fn restrictions(&self) -> Result<Vec<(PathBuf, Exposure)>, String> {
-        let mut restrictions = Vec::new();
+    /// Every path that must be hidden or read-only. Past `most`, a folder stands for the uncovered paths in it.
+    pub fn restrictions(&self, most: usize) -> Result<Vec<(PathBuf, Exposure)>, String> {
+        let (mut restrictions, mut crowds) = (Vec::new(), BTreeMap::<&Path, usize>::new());
         for (path, mark) in self.marks() {
             if mark.exposure != Exposure::Open && has_other_names(path) {
                 let name = path.strip_prefix(&self.root).unwrap_or(path).display();
@@ -69,13 +89,26 @@ impl Survey {
                 // Its owner could make it readable, and nobody knows what secrets it holds.
                 Held::Uncovered(Gap::Unreadable | Gap::Special | Gap::DataFolder) => Exposure::Hidden,
                 Held::Uncovered(Gap::Git) => Exposure::ReadOnly,
-                Held::Uncovered(_) if !regenerated::holds(&self.root, path) => Exposure::ReadOnly,
+                Held::Uncovered(_) if !self.regenerated.contains(path) => Exposure::ReadOnly,
                 _ => Exposure::Open,
             };
+            if by_coverage == Exposure::ReadOnly
+                && let Some(folder) = path.parent().filter(|&folder| folder != self.root)
+            {
+                *crowds.entry(folder).or_default() += 1;
+            }
             restrictions.push((path.clone(), mark.exposure.max(by_coverage)));
             restrictions.extend(git::trusted_by(path).into_iter().map(|path| (path, Exposure::ReadOnly)));
         }
         restrictions.retain(|(path, exposure)| *exposure != Exposure::Open && path.starts_with(&self.root));
+        let mut crowds: Vec<_> = crowds.into_iter().filter(|&(_, count)| count > 1).collect();
+        crowds.sort_by_key(|&(_, count)| count);
+        while restrictions.len() > most
+            && let Some((folder, _)) = crowds.pop()
+        {
+            restrictions.retain(|(path, exposure)| *exposure == Exposure::Hidden || !path.starts_with(folder));
+            restrictions.push((folder.to_owned(), Exposure::ReadOnly));
+        }
         Ok(restrictions)
     }
 

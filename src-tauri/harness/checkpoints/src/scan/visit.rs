@@ -2,7 +2,7 @@
 
 use std::{fs, io, mem, path::Path};
 
-use super::{Batch, Halt, Scan, Seen, Sink, Walk, pending::DirUpdate, rules::Rules};
+use super::{Batch, Halt, Scan, Seen, Sink, Walk, allowance, pending::DirUpdate, rules::Rules};
 use crate::{
     Gap,
     api::At,
@@ -39,6 +39,8 @@ struct Place<'a> {
     dir: &'a str,
     path: &'a Path,
     rules: Rules,
+    /// A larger git-ignored file is not covered here.
+    largest_ignored: u64,
     /// Just before it was listed.
     time: Time,
 }
@@ -53,7 +55,7 @@ pub struct Visitor<'a, 's> {
 
 impl Job {
     pub fn root(scan: &Scan<'_>) -> Job {
-        let outer_rules = scan.tree.ignores.above(&scan.tree.root);
+        let outer_rules = Rules::above(scan.tree);
         Job { dir: String::new(), outer_rules, prior: Prior::Listed, deep: scan.only.is_none() }
     }
 }
@@ -65,12 +67,11 @@ impl<'a, 's> Visitor<'a, 's> {
 
     /// Returns the folders to visit next.
     pub fn visit(&mut self, job: &Job) -> Result<Vec<Job>, Halt> {
-        let Scan { tree, only, watcher, survey, root_may_vanish, .. } = &self.walk.scan;
+        let Scan { tree, only, watcher, survey, window_since, .. } = &self.walk.scan;
         let (dir, path) = (job.dir.as_str(), &paths::path_of(&tree.root, &job.dir));
         let routes = self.walk.routes.get(dir);
         if !job.deep && !only.as_ref().is_some_and(|only| only.contains(dir)) {
-            let rules =
-                tree.ignores.enter(&job.outer_rules, dir, path, |name| platform::stat(&path.join(name)).is_ok());
+            let rules = job.outer_rules.pass(tree, dir);
             let onward = |dir: &String| Job { dir: dir.clone(), outer_rules: rules.clone(), ..*job };
             return Ok(routes.into_iter().flatten().map(onward).collect());
         }
@@ -80,7 +81,7 @@ impl<'a, 's> Visitor<'a, 's> {
         let listed = match platform::list(path) {
             // It went while the scan ran. The next look at its parent records that.
             Err(error) if platform::is_gone(&error) && !dir.is_empty() => return Ok(Vec::new()),
-            Err(error) if platform::is_gone(&error) && *root_may_vanish => Vec::new(),
+            Err(error) if platform::is_gone(&error) && window_since.is_some() => Vec::new(),
             listed => listed.at(path)?,
         };
         let mut found: Vec<_> = listed.into_iter().map(|(name, stat)| (paths::encode(name), stat)).collect();
@@ -89,7 +90,10 @@ impl<'a, 's> Visitor<'a, 's> {
         found.dedup_by(|a, b| a.0 == b.0);
         self.walk.spend(found.len() as u64, 0)?;
         let has = |name: &str| found.binary_search_by(|(found, _)| found.as_str().cmp(name)).is_ok();
-        let place = Place { dir, path, rules: tree.ignores.enter(&job.outer_rules, dir, path, has), time };
+        let rules = job.outer_rules.enter(tree, dir, path, has);
+        let is_ignored = |name: &str| rules.ignore(tree, &paths::join(dir, name), false);
+        let largest_ignored = allowance::largest_covered(&found, &tree.limits, is_ignored);
+        let place = Place { dir, path, rules, largest_ignored, time };
         let known = match job.prior {
             Prior::Listed => tree.db.read(|db| index::listing(db, tree.id, dir))?,
             Prior::Nothing => Some(Vec::new()),
@@ -122,6 +126,9 @@ impl<'a, 's> Visitor<'a, 's> {
             }
             if known.is_some() && !survey {
                 self.note(&place, old, Some(&entry), stat.ok(), &mut update)?;
+            } else if entry.state.gap().is_none() && is_born_since(&stat, *window_since) {
+                let unseen = Entry { state: State::Unknown(Gap::Unseen), ..entry.clone() };
+                self.note(&place, Some(&unseen), Some(&entry), stat.ok(), &mut update)?;
             }
             update.entries.push(entry);
         }
@@ -175,9 +182,7 @@ impl<'a, 's> Visitor<'a, 's> {
             Node::Dir if path() == tree.closed => Some(Gap::DataFolder),
             Node::Dir if place.dir.matches('/').count() + 1 >= MAX_DEPTH => Some(Gap::TooLarge),
             Node::Dir if is_ignored(true) => Some(Gap::IgnoredFolder),
-            Node::File if stat.size > tree.limits.ignored_file_bytes && is_ignored(false) => {
-                Some(Gap::LargeIgnoredFile)
-            }
+            Node::File if stat.size > place.largest_ignored && is_ignored(false) => Some(Gap::LargeIgnoredFile),
             Node::File if stat.size > tree.limits.file_bytes => Some(Gap::TooLarge),
             _ => None,
         };
@@ -247,13 +252,17 @@ impl<'a, 's> Visitor<'a, 's> {
     fn take_last_look(&mut self, dir: &str, still_there: bool, update: &mut DirUpdate) -> Result<(), Halt> {
         let tree = self.walk.scan.tree;
         let path = &paths::path_of(&tree.root, dir);
-        let place = Place { dir, path, rules: Rules::default(), time: platform::now() };
+        let place = Place { dir, path, rules: Rules::default(), largest_ignored: u64::MAX, time: platform::now() };
         update.dropped_dirs.push(dir.to_owned());
         for old in tree.db.read(|db| index::listing(db, tree.id, dir))?.iter().flatten() {
             let stat = match still_there {
                 true => platform::stat(&path.join(paths::decode(&old.name))),
                 false => Err(io::ErrorKind::NotFound.into()),
             };
+            // With no earlier content to compare, reading it would only count against the limits.
+            if old.state.gap().is_some() && stat.is_ok() {
+                continue;
+            }
             let new = self.examine(&place, old.name.clone(), &stat, Some(old))?;
             if old.state.is_dir() && new.as_ref().is_some_and(|new| new.state.is_dir()) {
                 self.take_last_look(&paths::join(dir, &old.name), true, update)?;
@@ -262,4 +271,10 @@ impl<'a, 's> Visitor<'a, 's> {
         }
         Ok(())
     }
+}
+
+/// False where the file system keeps no time of birth.
+fn is_born_since(stat: &io::Result<Stat>, since: Option<Time>) -> bool {
+    let born = stat.as_ref().ok().and_then(|stat| stat.born);
+    born.zip(since).is_some_and(|(born, since)| !platform::is_surely_before(born, since))
 }

@@ -46,6 +46,36 @@ fn what_git_tracks_is_covered_though_a_pattern_names_it() {
 }
 
 #[test]
+fn many_ignored_files_in_a_folder_cost_the_project_no_coverage() {
+    for ignore in ["data/", "data/*\n!data/README"] {
+        let limits = Limits { ignored_bytes_per_folder: 250, folder_bytes: 1000, ..limits() };
+        let files = [(".gitignore", ignore), ("a", "old"), ("data/README", &"r".repeat(300)), ("data/z.env", "KEY")];
+        let world = World::with_limits(limits, &files).restart_after(|root| {
+            (0..20).for_each(|name| put(&root.join(format!("data/{name}")), noise(name, 100)));
+        });
+        world.user_runs("git init -q; git add -f data/README");
+        let plan = world.plan(&[&world.agent_runs("rm a data/README data/z.env")]);
+        assert_eq!(actions(&plan), "a:Recreate data/README:Recreate data/z.env:Recreate");
+        assert_eq!(plan.uncovered.len(), 20);
+        world.apply(&plan, &[]);
+
+        // A file that comes to fit was not created, and one that stops fitting was not deleted.
+        assert_eq!(actions(&world.plan(&[&world.agent_runs("rm data/1? data/[2-9]")])), "");
+        assert_eq!(gaps(&world.folder.coverage().uncovered), "");
+        let more = world.agent_runs("for name in $(seq 2 19); do cp data/0 data/$name; done");
+        assert_eq!(actions(&world.plan(&[&more])), "");
+    }
+}
+
+#[test]
+fn ignoring_a_whole_folder_does_not_read_what_was_left_out_of_it() {
+    let limits = Limits { ignored_file_bytes: 10, folder_bytes: 100, ..limits() };
+    let world = World::with_limits(limits, &[(".gitignore", "*.db"), ("data/a.db", &"x".repeat(200))]);
+    world.agent_runs("echo data/ > .gitignore");
+    assert_eq!(gaps(&world.folder.coverage().uncovered), "data:IgnoredFolder");
+}
+
+#[test]
 fn coverage_follows_the_index_though_no_file_changes() {
     for watch in [true, false] {
         let files = [("nested/.gitignore", "lib/"), ("nested/lib/a", "old")];
@@ -61,10 +91,47 @@ fn coverage_follows_the_index_though_no_file_changes() {
         assert_eq!(world.folder.outside_edits("a").unwrap(), ["nested/lib/a"]);
 
         world.user_runs("git -C nested rm -qrf --cached lib");
+        let world = world.restart();
         world.observe();
         assert_eq!(gaps(&world.folder.coverage().uncovered), "nested/lib:IgnoredFolder");
         assert!(world.plan_all("a").files.iter().all(|file| file.suggested == Choice::Keep));
     }
+}
+
+#[test]
+fn what_leaves_the_index_stays_covered() {
+    for ignore in ["dist/", ""] {
+        let world = World::with_files(&[(".gitignore", ignore), ("dist/k", "committed")]);
+        world.user_runs("git init -q; git add -f .; git commit -qm first; echo mine > dist/k");
+        world.agent_runs("echo dist/ >> .gitignore; git rm -qrf --cached .; git add .");
+        world.agent_runs("git reset -q --hard; touch done");
+        world.restore("a");
+        assert_eq!(world.read("dist/k"), "mine\n");
+    }
+}
+
+#[test]
+fn what_a_command_made_out_of_sight_is_not_brought_back_unasked() {
+    let world = World::with_files(&[(".gitignore", "dist/")]);
+    world.user_runs(
+        "git init -qb main; git add .; git commit -qm first; git checkout -qb pages; mkdir -p dist/deep
+         echo page > dist/deep/p; echo other > dist/edited; git add -f dist; git commit -qm pages; git checkout -q main
+         mkdir dist; echo mine > dist/mine",
+    );
+    let born = platform::now();
+    eventually(|| platform::is_surely_before(born, platform::now()));
+    let world = world.restart();
+    world.agent_runs("git checkout -q pages");
+    world.user_writes("dist/edited", "mine too");
+    world.agent_runs("rm dist/edited dist/mine");
+    world.agent_runs("git checkout -qf main");
+    let plan = world.plan_all("a");
+    let doubts: Vec<_> = plan.files.iter().map(|file| (&*file.path, file.doubt.map(|(doubt, _)| doubt))).collect();
+    assert_eq!(doubts, [("dist/deep/p", Some(Doubt::Unseen)), ("dist/edited", None), ("dist/mine", None)]);
+    assert_eq!(gaps(&plan.uncovered), "dist:IgnoredFolder");
+    world.apply(&plan, &[]);
+    assert_eq!(world.files(), ".gitignore=dist/ dist/edited=mine too dist/mine=mine");
+    assert!(!world.root.join("dist/deep").exists());
 }
 
 #[test]
