@@ -45,6 +45,21 @@ fn a_prompt_gets_context_or_is_given_back() {
     );
 }
 
+#[cfg(unix)]
+#[test]
+fn a_guard_that_cannot_start_or_is_killed_blocks_and_one_that_only_fails_does_not() {
+    let guard = "case $(cat) in *a.txt*) ./guard.sh;; *b.txt*) ./missing.sh;; *c.txt*) kill -9 $$;; \
+                 *d.txt*) sh -c 'kill -9 $$'; exit;; *) exit 1;; esac";
+    let mut world = hooked(&[("PreToolUse", "write", guard)]);
+    world.user_writes("guard.sh", "exit 0\n");
+    let names = ["a.txt", "b.txt", "c.txt", "d.txt", "e.txt"];
+    let results = world.turn("go", names.map(|name| write(name, "x")));
+    for (result, cause) in results.iter().zip(["not executable", "not found", "signal 9", "signal 9"]) {
+        assert!(result.contains("Blocked by the hook PreToolUse") && result.contains(cause), "{result}");
+    }
+    assert_eq!(names.map(|name| world.root.join(name).exists()), [false, false, false, false, true]);
+}
+
 #[test]
 fn a_rewritten_call_is_judged_again() {
     let rewrite = |command: &str| {

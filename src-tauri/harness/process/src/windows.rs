@@ -23,8 +23,12 @@ const FILES_AS_UTF8: &str =
     "if ($PSVersionTable.PSVersion.Major -lt 6) { $PSDefaultParameterValues['*:Encoding'] = 'utf8' }";
 /// PowerShell takes each of these for a single quote.
 const QUOTES: [char; 5] = ['\'', '\u{2018}', '\u{2019}', '\u{201a}', '\u{201b}'];
-/// PowerShell would report every failing program's exit code as 1.
-const EPILOGUE: &str = "if (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE } else { exit 1 } }";
+/// PowerShell would report every failure as 1. A program keeps its own code, and one that cannot start gets bash's.
+const EPILOGUE: &str = "if (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE }; \
+                        switch ($Error[0].Exception) { \
+                        { $_ -is [Management.Automation.CommandNotFoundException] } { exit 127 } \
+                        { $_ -is [Management.Automation.ApplicationFailedException] } { exit 126 } \
+                        { $_ -is [Management.Automation.PSSecurityException] } { exit 126 } }; exit 1 }";
 
 pub(crate) static SHELL: LazyLock<Shell> = LazyLock::new(|| match find_program("pwsh.exe") {
     Some(program) => Shell { program, name: "PowerShell 7" },

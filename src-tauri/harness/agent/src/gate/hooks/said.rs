@@ -54,7 +54,11 @@ impl Said {
             (_, Ending::Exited(2)) if can_block(hook.trigger) => self.block(hook, words),
             // A guard that gave no answer has not agreed.
             (_, Ending::TimedOut) => self.block(hook, "It did not answer in time."),
-            _ if can_block(hook.trigger) => {}
+            (_, ending) if can_block(hook.trigger) => {
+                if let Some(cause) = breakdown(ending) {
+                    self.block(hook, &format!("{cause}. {words}"));
+                }
+            }
             _ => self.tell(hook, &format!("It failed. {words}")),
         }
     }
@@ -114,6 +118,21 @@ pub(super) fn printed(outcome: &HookOutcome) -> Result<Value, &'static str> {
     } else {
         Ok(serde_json::from_str(text).unwrap_or_default())
     }
+}
+
+/// Why a hook gave no answer, if its ending is the shell's or the system's word rather than its own.
+fn breakdown(ending: Ending) -> Option<String> {
+    Some(match ending {
+        Ending::Exited(126) => "It could not run: its command is not executable".into(),
+        // The second is `cmd`'s.
+        Ending::Exited(127 | 9009) => "It could not run: its command was not found".into(),
+        Ending::Signalled(signal) => format!("It was ended by signal {signal}"),
+        // How a shell or the sandbox reports the same of its child.
+        Ending::Exited(code @ 129..=192) => format!("It was ended by signal {} (exit code {code})", code - 128),
+        // Windows gives the status of the fault.
+        Ending::Exited(code @ ..-1) => format!("It crashed with status {code:#X}"),
+        _ => return None,
+    })
 }
 
 fn can_block(trigger: Trigger) -> bool {
