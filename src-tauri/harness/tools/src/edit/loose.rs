@@ -7,6 +7,7 @@ use memchr::memmem::Finder;
 
 use super::replace::overlapping;
 use super::splice::Change;
+use super::typography;
 use crate::document::{line_text, lines, split_ending};
 
 /// The widths that a model may have taken a tab for, likeliest first.
@@ -28,7 +29,7 @@ pub(super) fn places(body: &[u8], old: &str) -> Vec<Range<usize>> {
     overlapping(&Finder::new(&wanted), file.as_bytes()).map(place).collect()
 }
 
-/// The change to make at a loose match, or `None` if the indentation does not correspond.
+/// The change to make at a loose match, or `None` if the indentation or the punctuation does not correspond.
 pub(super) fn change(original: &[u8], old: &str, new: &str) -> Option<Change> {
     let mut change = match old.strip_suffix('\n') {
         // The file's last line lacks the ending that the model assumed.
@@ -36,6 +37,7 @@ pub(super) fn change(original: &[u8], old: &str, new: &str) -> Option<Change> {
         _ => Change::new(old, new),
     };
     let original = String::from_utf8_lossy(original);
+    typography::keep(&mut change, &original, old)?;
     let filled = old.lines().zip(original.lines()).filter(|(line, _)| !line.trim().is_empty());
     let pairs: Vec<_> = filled.map(|(model, file)| (indentation(model), indentation(file))).collect();
     if pairs.iter().all(|(model, file)| model == file) {

@@ -4,6 +4,7 @@ mod loose;
 mod nearest;
 mod replace;
 mod splice;
+mod typography;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -84,7 +84,7 @@ impl Replace {
                 let new = &after[places[0].start..after.len() - (body.len() - done)];
                 format!(
                     "Edited {shown} at {at}. The match was not exact: oldStr differed in whitespace or punctuation. \
-                     Fitted to the file's indentation, it now reads:\n{}",
+                     Fitted to the file's own, it now reads:\n{}",
                     shortened(&with_line_feeds(&String::from_utf8_lossy(new)), 2000)
                 )
             }

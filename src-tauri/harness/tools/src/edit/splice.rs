@@ -1,13 +1,14 @@
 //! Writes new text in place of old. A line that the model left alone keeps its very bytes, and a new one takes the
 //! ending of the line that it replaces or follows.
 
+use std::hash::Hash;
 use std::time::{Duration, Instant};
 
-use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
+use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices_deadline};
 
 use crate::document::{lines, split_ending};
 
-/// Past this the diff gets coarser, which only shows in a file of mixed line endings.
+/// Past this the diff gets coarser, which only shows in a file of mixed line endings or after a loose match.
 const DIFF_TIME: Duration = Duration::from_millis(500);
 
 /// The body of a file after `text` has replaced all of it.
@@ -30,6 +31,10 @@ pub(super) fn with_line_feeds(text: &str) -> String {
     text.replace("\r\n", "\n")
 }
 
+pub(super) fn diff<T: Hash + Ord>(old: &[T], new: &[T]) -> Vec<DiffOp> {
+    capture_diff_slices_deadline(Algorithm::Myers, old, new, Some(Instant::now() + DIFF_TIME))
+}
+
 /// The model's new text, line by line, in terms of its old text.
 pub(super) struct Change(Vec<Line>);
 
@@ -44,7 +49,7 @@ impl Change {
     pub(super) fn new(old: &str, new: &str) -> Self {
         let [old, new] = [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
         let mut change = Vec::with_capacity(new.len());
-        for step in capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(Instant::now() + DIFF_TIME)) {
+        for step in diff(&old, &new) {
             match step.as_tag_tuple() {
                 (DiffTag::Equal, kept, _) => change.extend(kept.map(Line::Kept)),
                 (_, replaced, added) => change.extend(new[added].iter().enumerate().map(|(offset, &line)| {
@@ -53,6 +58,11 @@ impl Change {
             }
         }
         Self(change)
+    }
+
+    /// The indices of the old lines that stay as they are.
+    pub(super) fn kept_lines(&self) -> impl Iterator<Item = usize> {
+        self.0.iter().filter_map(|line| if let Line::Kept(index) = line { Some(*index) } else { None })
     }
 
     pub(super) fn new_lines(&mut self) -> impl Iterator<Item = &mut String> {

@@ -19,6 +19,26 @@ fn a_loose_match_changes_only_the_lines_that_were_meant() {
 }
 
 #[test]
+fn a_loose_match_keeps_the_files_own_characters_in_a_changed_line() {
+    for (file, old, new, expected) in [
+        ("const s = 'it’s';\n", "const s = 'it's';", "let s = 'it's';", "let s = 'it’s';\n"),
+        ("“A” –\u{a0}teh end  \r\n", "\"A\" - teh end\n", "\"A\" - the very end\n", "“A” –\u{a0}the very end  \r\n"),
+        ("\tx   = “a” + b\n", "x = \"a\" + b", "x = \"a\"\n\n    + c", "\tx   = “a”\n\n\t\t+ c\n"),
+        ("say(“hi”) – x\n", "say(\"hi\") - x", "say(hi) - x", "say(hi) – x\n"),
+    ] {
+        let mut project = Project::with("a", file);
+        project.replace("a", old, new).unwrap();
+        assert_eq!(project.text("a"), expected);
+    }
+}
+
+#[test]
+fn a_loose_match_shows_the_line_rather_than_guess_which_quote_is_the_files() {
+    let mut project = Project::with("a", "f(“hi”)\n");
+    assert_has(&project.replace("a", "f(\"hi\")", "f(\"a\", \"hi\")").unwrap_err(), "1:f(“hi”)");
+}
+
+#[test]
 fn an_ambiguous_edit_names_the_places() {
     let mut project = Project::with("a", "x = 1\ny\nx = 1\naaa\n");
     assert_has(&project.replace("a", "x = 1", "x = 2").unwrap_err(), "more than once in a, at lines 1, 3.");
