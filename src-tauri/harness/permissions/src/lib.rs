@@ -2,6 +2,7 @@
 
 mod action;
 mod decision;
+mod git_credentials;
 mod ignore_files;
 mod judge;
 mod places;

@@ -132,7 +132,9 @@ impl Layout {
 
     pub(crate) fn is_secret(&self, path: &Path) -> bool {
         let in_home = self.home.as_ref().and_then(|home| home.relative(path));
-        secrets::is_secret(path) || in_home.is_some_and(secrets::is_secret_in_home)
+        secrets::is_secret(path)
+            || in_home.is_some_and(secrets::is_secret_in_home)
+            || crate::git_credentials::are_in(path)
     }
 
     pub(crate) fn workspace_folder(&self) -> Option<PathBuf> {

@@ -9,7 +9,7 @@ use crate::ignore_files::{Cause, IgnoreFiles, Ignores};
 use crate::rules::{Entry, RuleSet, Subject};
 use crate::{Capability, Effect, Problem, SandboxSettings, resolve, secrets};
 
-/// Costs one `stat` for each folder that it is asked about, and after that none.
+/// Costs one `stat` for each folder that it is asked about, and after that none but for a file named as git's `config` is.
 pub struct Snapshot {
     pub(crate) rules: Arc<RuleSet>,
     pub(crate) ignores: Ignores,

@@ -1,6 +1,7 @@
 //! Which git commands only ask, and which of those can show a file's content.
 
 use super::{Access, Arguments, Kind, Repository, Usage};
+use crate::git_credentials;
 use crate::shell::Word;
 
 /// Queries whatever their operands.
@@ -102,6 +103,13 @@ pub(super) fn describe(usage: &mut Usage, program: &Word, words: &[Word]) {
         "stash" => words.first().is_some_and(|word| matches!(&*word.text, "list" | "show")),
         _ => shows_content || QUERIES.contains(&name),
     };
+    if prints_credentials(name, &arguments)
+        && let Some(repository) = Repository::around(&usage.folder)
+    {
+        for config in repository.secret_configs() {
+            usage.add([&subcommand.with(config.to_string_lossy())], &Access::Read);
+        }
+    }
     if !is_query {
         let message =
             |index: usize| index > 0 && words[index - 1].text.starts_with('-') && words[index - 1].text.ends_with('m');
@@ -136,6 +144,26 @@ pub(super) fn describe(usage: &mut Usage, program: &Word, words: &[Word]) {
     // Whole, these two are harmless options of their own.
     if arguments.find(ESCALATING).is_some_and(|option| !matches!(option, "--text" | "--filter")) {
         usage.escalate(&arguments, ESCALATING);
+    }
+}
+
+/// Whether it would, if the repository's configuration held any.
+fn prints_credentials(name: &str, arguments: &Arguments) -> bool {
+    let first = arguments.operands.first().map(|word| &*word.text);
+    match name {
+        "remote" => matches!(first, Some("get-url" | "show")) || first.is_none() && arguments.has(&["-v", "--verbose"]),
+        "config" if arguments.has(&["--global", "--system"]) => false,
+        "config" => {
+            arguments
+                .options
+                .iter()
+                .any(|(option, _)| matches!(&**option, "-l" | "--list" | "--get-regexp" | "--get-urlmatch"))
+                || first == Some("list")
+                || arguments.operands.last().is_some_and(|key| git_credentials::may_be_under(&key.text))
+        }
+        "ls-remote" => arguments.has(&["--get-url"]),
+        "var" => arguments.has(&["-l"]),
+        _ => false,
     }
 }
 

@@ -7,7 +7,7 @@ use std::time::UNIX_EPOCH;
 
 use belay_gitdir::{Entry, common_folder, is_placeholder, read_index, small_text};
 
-use crate::resolve;
+use crate::{git_credentials, resolve};
 
 const MOST_SUBMODULE_DEPTH: usize = 4;
 
@@ -81,6 +81,11 @@ impl Repository {
         Some(Self { root: folder.into(), git_folder })
     }
 
+    /// Those of its configuration files that hold a credential.
+    pub(super) fn secret_configs(&self) -> impl Iterator<Item = PathBuf> {
+        self.git_folder.iter().flat_map(|own| configs(own)).filter(|path| git_credentials::are_in(path))
+    }
+
     /// Also true when that cannot be told.
     pub(super) fn could_run_a_program(&self) -> bool {
         self.is_inert(0).is_none()
@@ -88,9 +93,8 @@ impl Repository {
 
     fn is_inert(&self, depth: usize) -> Option<()> {
         let own = self.git_folder.as_ref().filter(|_| depth <= MOST_SUBMODULE_DEPTH)?;
-        let common = common_folder(own);
-        let mut hook_folders = vec![common.join("hooks")];
-        for path in [common.join("config"), own.join("config.worktree")].iter().filter(|path| path.exists()) {
+        let mut hook_folders = vec![common_folder(own).join("hooks")];
+        for path in configs(own).iter().filter(|path| path.exists()) {
             let mut section = String::new();
             for mut line in small_text(path)?.trim_start_matches('\u{feff}').lines().map(str::trim) {
                 while let Some(header) = line.strip_prefix('[') {
@@ -146,6 +150,10 @@ impl Repository {
         })?;
         Some(entries)
     }
+}
+
+fn configs(git_folder: &Path) -> [PathBuf; 2] {
+    [common_folder(git_folder).join("config"), git_folder.join("config.worktree")]
 }
 
 impl Tracked {

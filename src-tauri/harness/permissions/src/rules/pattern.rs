@@ -116,7 +116,7 @@ impl PathPattern {
         let base = plain.join("/");
         let base =
             without_dots(&layout.absolute(if base.is_empty() && written.starts_with('/') { "/" } else { &base }));
-        let names_secrets = layout.is_secret(&base.join(rest.replace('*', "")));
+        let names_secrets = layout.is_secret(base.join(rest.replace('*', "")).components().as_path());
         // A link that came with the project must not carry an allow rule out of it.
         let resolved = (!floats && (folds || !layout.holds(&base))).then(|| layout.resolve(&base).ok()).flatten();
         let mut bases: Vec<_> = [&base]

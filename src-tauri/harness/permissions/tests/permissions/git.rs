@@ -1,9 +1,9 @@
 use std::process::Command;
 
-use belay_permissions::Scope;
 use belay_permissions::Verdict::{Allow, Ask, Deny};
+use belay_permissions::{Scope, Seen};
 
-use crate::World;
+use crate::{AUTOPILOT, World};
 
 impl World {
     pub fn git(&self, arguments: &str) {
@@ -118,4 +118,41 @@ fn a_repository_that_would_run_a_program_is_not_queried_unasked() {
     world.expect(Allow, &["git status"]);
     world.git("-C inner config core.fsmonitor ./x");
     world.expect(Ask, &["git status", "cd bare && git log"]);
+}
+
+#[test]
+fn a_configuration_is_secret_only_while_it_holds_a_credential() {
+    let printing =
+        ["git remote -v", "git remote get-url origin", "git config --get remote.origin.url", "git config -l"];
+    for (setting, verdict) in [
+        ("remote.origin.url https://me:hunter2@example.org/r.git", Ask),
+        ("remote.origin.pushurl https://ghp_abc@example.org/r.git", Ask),
+        ("url.https://0123456789abcdef01234567@example.org/.insteadOf https://example.org/", Ask),
+        ("http.https://example.org/.extraHeader Authorization:abc", Ask),
+        ("remote.origin.url https://me@example.org:8443/a:b@c.git", Allow),
+        ("remote.origin.url ssh://git@example.org:22/r.git", Allow),
+        ("remote.origin.url git@example.org:me/r.git", Allow),
+    ] {
+        let world = World::new().with_files("a").committed();
+        world.git(&format!("config {setting}"));
+        world.expect(verdict, &printing[..2]);
+        world.expect(Allow, &["git remote", "git status", "git diff"]);
+        for line in printing {
+            assert_eq!(world.run_in(&AUTOPILOT, line).verdict, verdict, "{line} with {setting}");
+        }
+        assert_eq!(world.run_in(&AUTOPILOT, "git config --get user.name").verdict, Allow);
+        assert_eq!(world.read(".git/config"), verdict, "{setting}");
+        let seen = Seen { start: &world.root.join(".git"), is_dir: false, listed: false };
+        assert_eq!(world.policy.snapshot().shows(&seen.start.join("config"), seen), verdict == Allow, "{setting}");
+    }
+}
+
+#[test]
+fn a_credential_is_guarded_from_a_worktree_and_can_be_allowed() {
+    let world = World::new().with_files("a").committed();
+    world.git("remote add origin https://me:hunter2@example.org/r.git");
+    world.git("worktree add -q other");
+    world.expect(Ask, &["git -C other remote -v"]);
+    world.allow_always(&world.run("git remote -v"));
+    world.expect(Allow, &["git remote -v"]);
 }
