@@ -27,7 +27,7 @@ pub use command_line::CommandLine;
 pub use files::{Found, Readable};
 pub use hooks::{Confirm, ConfirmOption, Hook, HookAction, HookFormat, Trigger};
 pub use install::StagedPower;
-pub use patterns::{Globs, names_tool};
+pub use patterns::{Globs, names_tool, split_globs, with_braces};
 pub use powers::Power;
 pub use resources::{Resource, Resources};
 pub use server_edit::ServerEdit;

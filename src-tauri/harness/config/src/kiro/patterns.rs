@@ -23,7 +23,7 @@ impl Globs {
         if patterns.iter().map(String::len).sum::<usize>() > MOST_GLOB_BYTES {
             return Err("its patterns are longer than 4 kB".into());
         }
-        let written: Vec<String> = patterns.iter().flat_map(|pattern| alternatives(pattern)).collect();
+        let written: Vec<String> = patterns.iter().flat_map(|pattern| split_globs(pattern)).collect();
         let glob = |pattern: &String| {
             let plain = with_braces(pattern.trim_start_matches('!'));
             let depth = if plain.trim_end_matches('/').contains('/') { "" } else { "**/" };
@@ -49,7 +49,8 @@ impl Globs {
     }
 }
 
-fn alternatives(text: &str) -> Vec<String> {
+/// The globs in `text`, which has `,` or `|` between them.
+pub fn split_globs(text: &str) -> Vec<String> {
     let mut depth = 0;
     let pieces = text.split(|c| {
         depth += i32::from("{([".contains(c)) - i32::from("})]".contains(c));
@@ -59,7 +60,7 @@ fn alternatives(text: &str) -> Vec<String> {
 }
 
 /// Turns `(a|b)` and `@(a|b)` into `{a,b}`. Other brackets are part of a name, as in `app/(shop)/`.
-fn with_braces(pattern: &str) -> String {
+pub fn with_braces(pattern: &str) -> String {
     let (mut done, mut rest) = (String::new(), pattern);
     while let Some((before, after)) = rest.split_once('(')
         && let Some((inner, after)) = after.split_once(')')

@@ -1,10 +1,13 @@
 //! `file_search`: the files whose path holds every word of the query, or fits it as a glob.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
+use belay_permissions::slashed;
 use parking_lot::Mutex;
 
-use super::walk::{Found, Glob, Walk};
+use super::glob::Glob;
+use super::walk::{Found, Walk};
 use super::{Output, fitting};
 use crate::{Result, counted};
 
@@ -12,12 +15,13 @@ const FILES: usize = 200;
 
 pub(super) fn find(walk: &Walk, query: &str) -> Result<Output> {
     // Both readings are tried, since `[id].tsx` is a name as well as a glob.
-    let glob = query.contains(['*', '?', '[', '{']).then(|| Glob::new(query));
-    let words = query.trim_start_matches("./").to_lowercase();
+    let glob = query.contains(['*', '?', '[', '{', ',', '|']).then(|| Glob::new(query, walk.root));
+    let relative = Path::new(query).strip_prefix(walk.root).map(slashed);
+    let words = relative.as_deref().unwrap_or(query).trim_start_matches("./").to_lowercase();
     let matches = |found: &Found| {
         let path = found.shown.to_lowercase();
         words.split_whitespace().all(|word| path.contains(word))
-            || glob.iter().flatten().any(|glob| glob.matches(found))
+            || glob.iter().flatten().any(|glob| glob.selects(found))
     };
     let results = Mutex::new((0, BTreeSet::new()));
     let unread = walk.visit(|| {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Read};
+use std::sync::OnceLock;
 
 use grep_matcher::{LineTerminator, Matcher};
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
@@ -9,7 +10,8 @@ use grep_searcher::{BinaryDetection, SearcherBuilder, sinks};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
-use super::walk::{Found, Glob, Walk};
+use super::glob::Glob;
+use super::walk::{Found, Walk};
 use super::{Output, fitting};
 use crate::arguments::Arguments;
 use crate::document::split_ending;
@@ -39,7 +41,7 @@ impl Grep {
     pub(super) fn parse(arguments: &Arguments) -> Result<Self> {
         let glob = |name| match arguments.text(name)? {
             "" => Ok(None),
-            pattern => Glob::new(pattern)
+            pattern => Glob::new(pattern, arguments.root)
                 .map(Some)
                 .or_else(|error| fail(format!("`{name}` is not a valid glob: {}.", error.kind()))),
         };
@@ -59,12 +61,19 @@ impl Grep {
             .binary_detection(BinaryDetection::quit(0))
             .line_terminator(LineTerminator::crlf())
             .heap_limit(Some(FILE_BYTES));
+        let (any_included, any_searched) = (&OnceLock::new(), &OnceLock::new());
         let unread = walk.visit(|| {
             let (mut searcher, matcher, results) = (searcher.build(), matcher.clone(), &results);
             move |found: &Found| {
-                if !self.wants(found) {
+                let is_file = found.entry.file_type().is_some_and(|kind| kind.is_file());
+                if !is_file || self.include.as_ref().is_some_and(|glob| !glob.selects(found)) {
                     return Ok(());
                 }
+                any_included.get_or_init(|| ());
+                if self.exclude.as_ref().is_some_and(|glob| glob.excludes(found)) {
+                    return Ok(());
+                }
+                any_searched.get_or_init(|| ());
                 let (mut count, mut lines) = (0, Vec::new());
                 let sink = sinks::Bytes(|number, line| {
                     count += 1;
@@ -85,7 +94,12 @@ impl Grep {
         let Results { matches, files, first } = results.into_inner();
         let (mut text, count) = fitting(first.iter().map(|((path, number), line)| format!("{path}:{number}:{line}")));
         if matches == 0 {
-            text += "No matches. Git-ignored, secret and binary files are not searched.";
+            text += match (any_included.get(), any_searched.get()) {
+                (None, _) if self.include.is_some() => "Nothing was searched: includePattern matches no file.",
+                (Some(()), None) => "Nothing was searched: excludePattern leaves no file.",
+                _ => "No matches.",
+            };
+            text += " Git-ignored, secret and binary files are not searched.";
         } else if count < matches {
             let files = counted(files, "file");
             text += &format!(
@@ -110,12 +124,6 @@ impl Grep {
         let problem = format!("The query is not a valid regular expression ({cause})");
         let matcher = builder.fixed_strings(true).build(&self.query).map_err(|_| ToolError(format!("{problem}.")))?;
         Ok((matcher, format!("\n[{problem}, so it was searched as plain text.]")))
-    }
-
-    fn wants(&self, found: &Found) -> bool {
-        found.entry.file_type().is_some_and(|kind| kind.is_file())
-            && self.include.as_ref().is_none_or(|glob| glob.matches(found))
-            && !self.exclude.as_ref().is_some_and(|glob| glob.matches(found))
     }
 }
 

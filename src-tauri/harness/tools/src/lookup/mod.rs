@@ -2,6 +2,7 @@
 
 mod find;
 mod finder;
+mod glob;
 mod grep;
 mod list;
 mod read;
@@ -39,7 +40,7 @@ enum Kind {
     Read { offset: usize, limit: Option<usize> },
     List,
     Find(String),
-    Grep(Grep),
+    Grep(Box<Grep>),
 }
 
 /// What a lookup found.
@@ -95,7 +96,7 @@ impl Lookup {
     }
 
     pub(crate) fn grep(arguments: &Arguments) -> Result<Call> {
-        Ok(Self::call(arguments.folder("path")?, arguments, Kind::Grep(Grep::parse(arguments)?)))
+        Ok(Self::call(arguments.folder("path")?, arguments, Kind::Grep(Grep::parse(arguments)?.into())))
     }
 
     pub(crate) fn title(&self) -> String {
@@ -112,7 +113,8 @@ impl Lookup {
     pub(crate) fn subject(&self) -> &str {
         match &self.kind {
             Kind::Read { .. } | Kind::List => &self.target.shown,
-            Kind::Find(query) | Kind::Grep(Grep { query, .. }) => query,
+            Kind::Find(query) => query,
+            Kind::Grep(grep) => &grep.query,
         }
     }
 

@@ -4,7 +4,6 @@ use std::path::Path;
 use std::sync::Arc;
 
 use belay_permissions::{Seen, resolve, slashed};
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use ignore::gitignore::Gitignore;
 use ignore::{DirEntry, WalkBuilder, WalkState};
 use parking_lot::Mutex;
@@ -28,7 +27,7 @@ pub(super) struct Found<'a> {
     pub(super) entry: &'a DirEntry,
     /// The path to give the model.
     pub(super) shown: &'a str,
-    below_start: &'a str,
+    pub(super) below_start: &'a str,
 }
 
 impl Walk<'_> {
@@ -144,26 +143,4 @@ fn unreadable_rules(folder: &Path) -> Option<String> {
 
 fn is_folder(entry: &DirEntry) -> bool {
     entry.file_type().is_some_and(|kind| kind.is_dir())
-}
-
-/// A glob as models write them: in any letter case, at any depth if it has no `/`, and for a folder all that is in it.
-#[derive(Clone, Debug)]
-pub(super) struct Glob(GlobSet);
-
-impl Glob {
-    pub(super) fn new(pattern: &str) -> std::result::Result<Self, globset::Error> {
-        let pattern = pattern.trim_start_matches("./").trim_end_matches('/');
-        let anywhere = if pattern.contains('/') { "" } else { "**/" };
-        let mut set = GlobSetBuilder::new();
-        for inside in ["", "/**"] {
-            let glob = format!("{anywhere}{pattern}{inside}");
-            set.add(GlobBuilder::new(&glob).literal_separator(true).case_insensitive(true).build()?);
-        }
-        set.build().map(Self)
-    }
-
-    /// The pattern may be meant from the project or from where the search starts.
-    pub(super) fn matches(&self, found: &Found) -> bool {
-        self.0.is_match(found.shown) || (found.below_start != found.shown && self.0.is_match(found.below_start))
-    }
 }

@@ -75,6 +75,35 @@ fn globs_work_as_models_write_them() {
 }
 
 #[test]
+fn a_filter_may_be_a_list_negated_or_absolute() {
+    let project = needles_in("a.txt b.cs src/c.ts src/d.tsx src/(shop)/e.js ../outside/f.js");
+    let absolute = |rest: &str| format!("{}/{rest}", belay_permissions::slashed(&project.root));
+    for include in ["*.ts,*.tsx", "*.ts *.tsx", "*.(ts|tsx)", "src/**, !*.js", "/src/*.ts*", &absolute("src/*.ts*")] {
+        assert_eq!(found(&project, json!({"includePattern": include})), "src/c.ts src/d.tsx", "{include}");
+    }
+    assert_eq!(found(&project, json!({"includePattern": "!src"})), "a.txt b.cs");
+    assert_eq!(found(&project, json!({"includePattern": "src/(shop)/*"})), "src/(shop)/e.js");
+    assert_eq!(found(&project, json!({"includePattern": absolute("*.{cs,ts}")})), "b.cs");
+    assert_eq!(found(&project, json!({"excludePattern": "*.txt,src"})), "b.cs");
+    assert_eq!(found(&project, json!({"excludePattern": "!src"})), "a.txt b.cs");
+    let outside = belay_permissions::slashed(&project.root.with_file_name("outside"));
+    let search = json!({"path": outside, "includePattern": format!("{outside}/*.js")});
+    assert_eq!(found(&project, search), format!("{outside}/f.js"));
+    for query in [absolute("src/c.ts"), absolute("src/*.ts"), "*.ts,*.rs".into()] {
+        assert_eq!(project.look("file_search", json!({ "query": query })).unwrap().text, "src/c.ts\n");
+    }
+}
+
+#[test]
+fn a_filter_that_leaves_no_file_is_not_taken_for_no_matches() {
+    let project = needles_in("a.ts");
+    let grep = |filter: &str, glob| project.look("grep_search", json!({"query": "pin", filter: glob})).unwrap().text;
+    assert_has(&grep("includePattern", "*.rs"), "includePattern matches no file");
+    assert_has(&grep("excludePattern", "*.ts"), "excludePattern leaves no file");
+    assert_has(&grep("includePattern", "*.ts"), "No matches");
+}
+
+#[test]
 fn grep_reads_text_however_it_was_saved_and_skips_binaries() {
     let project = Project::with("bom", "\u{feff}Main()\r\n");
     project.save("plain", "x\nMain()");
