@@ -61,6 +61,11 @@ pub fn is_placeholder(name: &str) -> bool {
     matches!(name.rsplit('/').next(), Some(".gitkeep" | ".keep" | ".gitignore" | ".DS_Store"))
 }
 
+/// The folder that the `.git` file of a worktree or a submodule at `top` names.
+pub fn linked_folder(top: &Path) -> Option<PathBuf> {
+    Some(top.join(small_text(&top.join(".git"))?.strip_prefix("gitdir:")?.trim()))
+}
+
 /// What a worktree shares with the rest of its repository.
 pub fn common_folder(git_folder: &Path) -> PathBuf {
     small_text(&git_folder.join("commondir")).map_or(git_folder.into(), |common| git_folder.join(common.trim()))

@@ -5,7 +5,7 @@
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
-use belay_gitdir::{Entry, common_folder, is_placeholder, read_index, small_text};
+use belay_gitdir::{Entry, common_folder, is_placeholder, linked_folder, read_index, small_text};
 
 use crate::{git_credentials, resolve};
 
@@ -63,7 +63,6 @@ impl Repository {
 
     pub(crate) fn at(folder: &Path) -> Option<Self> {
         let marker = folder.join(".git");
-        let linked = || Some(folder.join(small_text(&marker)?.strip_prefix("gitdir:")?.trim()));
         let looks_bare =
             || folder.join("HEAD").exists() && (folder.join("objects").exists() || folder.join("commondir").exists());
         let git_folder = match marker.metadata() {
@@ -74,7 +73,7 @@ impl Repository {
                     && marker.join("refs").exists()
                     && !looks_bare()
             }),
-            Ok(_) => linked(),
+            Ok(_) => linked_folder(folder),
             Err(_) if looks_bare() => None,
             Err(_) => return None,
         };

@@ -65,8 +65,7 @@ impl Grep {
         let unread = walk.visit(|| {
             let (mut searcher, matcher, results) = (searcher.build(), matcher.clone(), &results);
             move |found: &Found| {
-                let is_file = found.entry.file_type().is_some_and(|kind| kind.is_file());
-                if !is_file || self.include.as_ref().is_some_and(|glob| !glob.selects(found)) {
+                if !found.is_file || self.include.as_ref().is_some_and(|glob| !glob.selects(found)) {
                     return Ok(());
                 }
                 any_included.get_or_init(|| ());
@@ -82,8 +81,7 @@ impl Grep {
                     }
                     Ok(true)
                 });
-                let searched =
-                    searcher.search_reader(&matcher, UntilCancelled(open(found.entry.path())?, walk.cancel), sink);
+                let searched = searcher.search_reader(&matcher, UntilCancelled(open(found.path)?, walk.cancel), sink);
                 if count > 0 {
                     results.lock().add(found.shown, count, lines);
                 }

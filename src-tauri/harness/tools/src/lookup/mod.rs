@@ -6,6 +6,7 @@ mod glob;
 mod grep;
 mod list;
 mod read;
+mod tracked;
 mod walk;
 
 use std::path::{Path, PathBuf};

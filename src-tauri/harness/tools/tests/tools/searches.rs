@@ -31,6 +31,44 @@ fn searches_skip_what_is_ignored_secret_or_closed_with_or_without_git() {
     }
 }
 
+fn git(project: &Project, arguments: &str) {
+    let git = std::process::Command::new("git").args(arguments.split(' ')).current_dir(&project.root).output().unwrap();
+    assert!(git.status.success(), "{git:?}");
+}
+
+#[test]
+fn what_git_tracks_is_searched_though_a_pattern_ignores_it() {
+    let project = needles_in("a.log b src/lib/.env src/lib/built src/lib/gone src/lib/util src2/lib/c inner/lib/d");
+    project.save(".gitignore", "lib/\n*.log\n");
+    project.save("inner/.gitignore", "lib/\n");
+    for arguments in ["init -q", "add -f a.log b src src2", "rm -q --cached src/lib/built", "-C inner init -q"] {
+        git(&project, arguments);
+    }
+    git(&project, "-C inner add -f lib");
+    std::fs::remove_file(project.root.join("src/lib/gone")).unwrap();
+    assert_eq!(found(&project, json!({})), "a.log b inner/lib/d src/lib/util src2/lib/c");
+    assert_eq!(
+        project.look("grep_search", json!({"query": "needle", "path": "src"})).unwrap().text,
+        "src/lib/util:1:needle\n"
+    );
+    assert_eq!(project.look("file_search", json!({"query": "util"})).unwrap().text, "src/lib/util\n");
+
+    git(&project, "rm -q --cached a.log");
+    project.save(".kiroignore", "src2/\n");
+    assert_eq!(found(&project, json!({})), "b inner/lib/d src/lib/util");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_tracked_path_is_not_followed_through_a_link() {
+    let project = needles_in("a lib/file ../outside/file");
+    project.save(".gitignore", "lib\n");
+    ["init -q", "add -f lib"].iter().for_each(|arguments| git(&project, arguments));
+    std::fs::remove_dir_all(project.root.join("lib")).unwrap();
+    project.link("lib", "../outside");
+    assert_eq!(found(&project, json!({})), "a");
+}
+
 #[test]
 fn rules_above_the_project_count_only_if_it_belongs_to_their_repository() {
     let project = needles_in("a.log b");
