@@ -5,9 +5,9 @@
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
-use belay_gitdir::{Entry, common_folder, is_placeholder, read_index, small_text};
+use belay_gitdir::{Entry, common_folder, is_placeholder, linked_folder, read_index, small_text};
 
-use crate::resolve;
+use crate::{git_credentials, resolve};
 
 const MOST_SUBMODULE_DEPTH: usize = 4;
 
@@ -63,7 +63,6 @@ impl Repository {
 
     pub(crate) fn at(folder: &Path) -> Option<Self> {
         let marker = folder.join(".git");
-        let linked = || Some(folder.join(small_text(&marker)?.strip_prefix("gitdir:")?.trim()));
         let looks_bare =
             || folder.join("HEAD").exists() && (folder.join("objects").exists() || folder.join("commondir").exists());
         let git_folder = match marker.metadata() {
@@ -74,11 +73,16 @@ impl Repository {
                     && marker.join("refs").exists()
                     && !looks_bare()
             }),
-            Ok(_) => linked(),
+            Ok(_) => linked_folder(folder),
             Err(_) if looks_bare() => None,
             Err(_) => return None,
         };
         Some(Self { root: folder.into(), git_folder })
+    }
+
+    /// Those of its configuration files that hold a credential.
+    pub(super) fn secret_configs(&self) -> impl Iterator<Item = PathBuf> {
+        self.git_folder.iter().flat_map(|own| configs(own)).filter(|path| git_credentials::are_in(path))
     }
 
     /// Also true when that cannot be told.
@@ -88,9 +92,8 @@ impl Repository {
 
     fn is_inert(&self, depth: usize) -> Option<()> {
         let own = self.git_folder.as_ref().filter(|_| depth <= MOST_SUBMODULE_DEPTH)?;
-        let common = common_folder(own);
-        let mut hook_folders = vec![common.join("hooks")];
-        for path in [common.join("config"), own.join("config.worktree")].iter().filter(|path| path.exists()) {
+        let mut hook_folders = vec![common_folder(own).join("hooks")];
+        for path in configs(own).iter().filter(|path| path.exists()) {
             let mut section = String::new();
             for mut line in small_text(path)?.trim_start_matches('\u{feff}').lines().map(str::trim) {
                 while let Some(header) = line.strip_prefix('[') {
@@ -146,6 +149,10 @@ impl Repository {
         })?;
         Some(entries)
     }
+}
+
+fn configs(git_folder: &Path) -> [PathBuf; 2] {
+    [common_folder(git_folder).join("config"), git_folder.join("config.worktree")]
 }
 
 impl Tracked {

@@ -31,6 +31,44 @@ fn searches_skip_what_is_ignored_secret_or_closed_with_or_without_git() {
     }
 }
 
+fn git(project: &Project, arguments: &str) {
+    let git = std::process::Command::new("git").args(arguments.split(' ')).current_dir(&project.root).output().unwrap();
+    assert!(git.status.success(), "{git:?}");
+}
+
+#[test]
+fn what_git_tracks_is_searched_though_a_pattern_ignores_it() {
+    let project = needles_in("a.log b src/lib/.env src/lib/built src/lib/gone src/lib/util src2/lib/c inner/lib/d");
+    project.save(".gitignore", "lib/\n*.log\n");
+    project.save("inner/.gitignore", "lib/\n");
+    for arguments in ["init -q", "add -f a.log b src src2", "rm -q --cached src/lib/built", "-C inner init -q"] {
+        git(&project, arguments);
+    }
+    git(&project, "-C inner add -f lib");
+    std::fs::remove_file(project.root.join("src/lib/gone")).unwrap();
+    assert_eq!(found(&project, json!({})), "a.log b inner/lib/d src/lib/util src2/lib/c");
+    assert_eq!(
+        project.look("grep_search", json!({"query": "needle", "path": "src"})).unwrap().text,
+        "src/lib/util:1:needle\n"
+    );
+    assert_eq!(project.look("file_search", json!({"query": "util"})).unwrap().text, "src/lib/util\n");
+
+    git(&project, "rm -q --cached a.log");
+    project.save(".kiroignore", "src2/\n");
+    assert_eq!(found(&project, json!({})), "b inner/lib/d src/lib/util");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_tracked_path_is_not_followed_through_a_link() {
+    let project = needles_in("a lib/file ../outside/file");
+    project.save(".gitignore", "lib\n");
+    ["init -q", "add -f lib"].iter().for_each(|arguments| git(&project, arguments));
+    std::fs::remove_dir_all(project.root.join("lib")).unwrap();
+    project.link("lib", "../outside");
+    assert_eq!(found(&project, json!({})), "a");
+}
+
 #[test]
 fn rules_above_the_project_count_only_if_it_belongs_to_their_repository() {
     let project = needles_in("a.log b");
@@ -72,6 +110,35 @@ fn globs_work_as_models_write_them() {
     assert_eq!(files("b.RS"), "src/B.rs\n");
     assert_eq!(files("src/**/*.rs"), "src/B.rs\nsrc/deep/d.rs\n");
     assert_eq!(files("[id].tsx"), "web/[id].tsx\n");
+}
+
+#[test]
+fn a_filter_may_be_a_list_negated_or_absolute() {
+    let project = needles_in("a.txt b.cs src/c.ts src/d.tsx src/(shop)/e.js ../outside/f.js");
+    let absolute = |rest: &str| format!("{}/{rest}", belay_permissions::slashed(&project.root));
+    for include in ["*.ts,*.tsx", "*.ts *.tsx", "*.(ts|tsx)", "src/**, !*.js", "/src/*.ts*", &absolute("src/*.ts*")] {
+        assert_eq!(found(&project, json!({"includePattern": include})), "src/c.ts src/d.tsx", "{include}");
+    }
+    assert_eq!(found(&project, json!({"includePattern": "!src"})), "a.txt b.cs");
+    assert_eq!(found(&project, json!({"includePattern": "src/(shop)/*"})), "src/(shop)/e.js");
+    assert_eq!(found(&project, json!({"includePattern": absolute("*.{cs,ts}")})), "b.cs");
+    assert_eq!(found(&project, json!({"excludePattern": "*.txt,src"})), "b.cs");
+    assert_eq!(found(&project, json!({"excludePattern": "!src"})), "a.txt b.cs");
+    let outside = belay_permissions::slashed(&project.root.with_file_name("outside"));
+    let search = json!({"path": outside, "includePattern": format!("{outside}/*.js")});
+    assert_eq!(found(&project, search), format!("{outside}/f.js"));
+    for query in [absolute("src/c.ts"), absolute("src/*.ts"), "*.ts,*.rs".into()] {
+        assert_eq!(project.look("file_search", json!({ "query": query })).unwrap().text, "src/c.ts\n");
+    }
+}
+
+#[test]
+fn a_filter_that_leaves_no_file_is_not_taken_for_no_matches() {
+    let project = needles_in("a.ts");
+    let grep = |filter: &str, glob| project.look("grep_search", json!({"query": "pin", filter: glob})).unwrap().text;
+    assert_has(&grep("includePattern", "*.rs"), "includePattern matches no file");
+    assert_has(&grep("excludePattern", "*.ts"), "excludePattern leaves no file");
+    assert_has(&grep("includePattern", "*.ts"), "No matches");
 }
 
 #[test]
