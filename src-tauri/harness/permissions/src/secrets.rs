@@ -59,11 +59,14 @@ const IN_HOME: &[&str] = &[
 const IN_PROCESS: &[&str] = &["cwd", "environ", "fd", "mem", "root", "task"];
 
 pub(crate) fn is_secret(path: &Path) -> bool {
-    let text = path.to_string_lossy().to_lowercase();
-    let parts = || text.split(is_separator);
+    // A search asks this of every file, so only the parts that could match are folded.
+    let text = path.to_str().map_or_else(|| path.to_string_lossy(), Into::into);
+    let has = |names: &[&str], could: fn(&&str) -> bool| {
+        text.split(is_separator).filter(could).any(|part| names.contains(&&*part.to_lowercase()))
+    };
     path.file_name().is_some_and(|name| is_secret_name(&name.to_string_lossy().to_lowercase()))
-        || parts().any(|part| part.starts_with('.') && FOLDERS.contains(&part))
-        || text.contains("proc") && path.starts_with("/proc") && parts().any(|part| IN_PROCESS.contains(&part))
+        || has(FOLDERS, |part| part.starts_with('.'))
+        || text.contains("proc") && path.starts_with("/proc") && has(IN_PROCESS, |_| true)
 }
 
 /// The places in `home` where programs keep credentials.
