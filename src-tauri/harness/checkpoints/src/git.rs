@@ -29,11 +29,7 @@ impl Head {
 
 pub fn git_dir(root: &Path) -> Option<PathBuf> {
     let (top, dot_git) = root.ancestors().map(|dir| (dir, dir.join(".git"))).find(|(_, git)| git.exists())?;
-    // In a submodule or a worktree, `.git` is a file that names the real folder.
-    match line(&dot_git) {
-        Some(pointer) => Some(top.join(pointer.strip_prefix("gitdir: ")?)),
-        None => Some(dot_git),
-    }
+    Some(belay_gitdir::linked_folder(top).unwrap_or(dot_git))
 }
 
 fn read_head(dir: &Path) -> Option<Head> {
@@ -45,7 +41,7 @@ fn read_head(dir: &Path) -> Option<Head> {
         // The reftable format is binary, but its list of tables changes whenever a ref does.
         return Some(Head { branch: String::new(), commit: line(&dir.join("reftable/tables.list"))? });
     }
-    let common = line(&dir.join("commondir")).map_or_else(|| dir.to_owned(), |common| dir.join(common));
+    let common = belay_gitdir::common_folder(dir);
     let commit = line(&common.join(name)).or_else(|| {
         let packed = line(&common.join("packed-refs"))?;
         packed.lines().find_map(|line| line.strip_suffix(name)?.strip_suffix(' ')).map(str::to_owned)
